@@ -1,0 +1,76 @@
+// Package testdb gives tests and the benchmark private, throwaway databases.
+// It shares no code with the stores, so that it can be used to check them.
+package testdb
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"os"
+)
+
+// null is how a NULL is shown in query results.
+const null = "NULL"
+
+// ErrNoServer means that the environment names no server for a store.
+var ErrNoServer = errors.New("no test server")
+
+// A store knows how to make and read one kind of database.
+type store struct {
+	// env names the variable that holds the server's URL; an embedded store has none.
+	env string
+	// create makes an empty database. It sets URL, SQL and drop.
+	create func(server string) (*Database, error)
+	// text runs a query on the driver's own connection, because database/sql
+	// would reformat times, booleans and floats and so hide what is stored.
+	text func(driverConn any, query string) ([][]string, error)
+}
+
+var stores = map[string]store{
+	"sqlite":   sqlite,
+	"postgres": postgres,
+}
+
+// A Database is empty at first and known to nobody else.
+type Database struct {
+	Kind string  // "sqlite" or "postgres"
+	URL  string  // as given to rowdock --db
+	SQL  *sql.DB // for plain SQL
+
+	drop func() error // closes SQL and removes the database
+}
+
+// Create makes a database of the given kind. The caller closes it.
+func Create(kind string) (*Database, error) {
+	s, ok := stores[kind]
+	if !ok {
+		return nil, fmt.Errorf("unknown store %q", kind)
+	}
+	server := os.Getenv(s.env)
+	if s.env != "" && server == "" {
+		return nil, fmt.Errorf("%w: set %s, or use scripts/with-servers", ErrNoServer, s.env)
+	}
+	d, err := s.create(server)
+	if err != nil {
+		return nil, fmt.Errorf("create a %s database: %w", kind, err)
+	}
+	d.Kind = kind
+	return d, nil
+}
+
+// Close removes the database and all that it holds.
+func (d *Database) Close() error { return d.drop() }
+
+// Query returns a query's rows as the database itself prints them, with NULL as "NULL".
+func (d *Database) Query(query string) (rows [][]string, err error) {
+	conn, err := d.SQL.Conn(context.Background())
+	if err != nil {
+		return nil, err
+	}
+	err = conn.Raw(func(driverConn any) error {
+		rows, err = stores[d.Kind].text(driverConn, query)
+		return err
+	})
+	return rows, errors.Join(err, conn.Close())
+}
