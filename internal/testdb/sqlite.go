@@ -23,7 +23,7 @@ func createSQLite(string) (*Database, error) {
 		return nil, err
 	}
 	path := filepath.Join(dir, "test.db")
-	db, err := driver.Open("file:" + path + "?_pragma=foreign_keys(1)")
+	db, err := driver.Open("file:" + path + "?_pragma=foreign_keys(1)&_pragma=synchronous(off)")
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
