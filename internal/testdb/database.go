@@ -7,7 +7,9 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 )
 
 // null is how a NULL is shown in query results.
@@ -41,17 +43,29 @@ type Database struct {
 	drop func() error // closes SQL and removes the database
 }
 
-// Create makes a database of the given kind. The caller closes it.
-func Create(kind string) (*Database, error) {
+// Kinds lists the stores.
+func Kinds() []string { return slices.Sorted(maps.Keys(stores)) }
+
+// serverFor returns the URL of a store's server, if it needs one.
+func serverFor(kind string) (string, error) {
 	s, ok := stores[kind]
 	if !ok {
-		return nil, fmt.Errorf("unknown store %q", kind)
+		return "", fmt.Errorf("unknown store %q", kind)
 	}
 	server := os.Getenv(s.env)
 	if s.env != "" && server == "" {
-		return nil, fmt.Errorf("%w: set %s, or use scripts/with-servers", ErrNoServer, s.env)
+		return "", fmt.Errorf("%w: set %s, or use scripts/with-servers", ErrNoServer, s.env)
 	}
-	d, err := s.create(server)
+	return server, nil
+}
+
+// Create makes a database of the given kind. The caller closes it.
+func Create(kind string) (*Database, error) {
+	server, err := serverFor(kind)
+	if err != nil {
+		return nil, err
+	}
+	d, err := stores[kind].create(server)
 	if err != nil {
 		return nil, fmt.Errorf("create a %s database: %w", kind, err)
 	}

@@ -2,9 +2,7 @@ package testdb
 
 import (
 	"errors"
-	"maps"
 	"os"
-	"slices"
 	"testing"
 )
 
@@ -26,19 +24,29 @@ type DB struct {
 // Each runs f as a subtest on a fresh database of every kind.
 func Each(t *testing.T, f func(t *testing.T, db *DB)) {
 	t.Helper()
-	for _, kind := range slices.Sorted(maps.Keys(stores)) {
+	for _, kind := range Kinds() {
 		t.Run(kind, func(t *testing.T) { f(t, New(t, kind)) })
 	}
 }
 
-// New returns a fresh database of the given kind. With no server for it the
-// test is skipped, unless ROWDOCK_TEST_REQUIRE=1 makes that a failure.
-func New(t T, kind string) *DB {
+// Require skips the test if there is no server for the given kind of database,
+// unless ROWDOCK_TEST_REQUIRE=1 makes that a failure.
+func Require(t T, kind string) {
 	t.Helper()
-	d, err := Create(kind)
+	_, err := serverFor(kind)
 	if errors.Is(err, ErrNoServer) && os.Getenv("ROWDOCK_TEST_REQUIRE") != "1" {
 		t.Skipf("%v", err)
 	}
+	if err != nil {
+		t.Fatalf("%v", err)
+	}
+}
+
+// New returns a fresh database of the given kind, after calling Require.
+func New(t T, kind string) *DB {
+	t.Helper()
+	Require(t, kind)
+	d, err := Create(kind)
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
