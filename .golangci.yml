@@ -44,6 +44,7 @@ linters:
               desc: what checks the product shares no code with it
     misspell:
       locale: UK
+      ignore-rules: [analyze] # SQL's spelling
     nolintlint:
       require-explanation: true
       require-specific: true
