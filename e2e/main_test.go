@@ -1,0 +1,47 @@
+// Package e2e tests the rowdock binary from outside, and checks its work with plain SQL.
+//
+// ROWDOCK_TEST_BINARY names a binary to test instead of building one. The
+// property tests are seeded; -rapid.seed=0 -rapid.checks=1000 searches further.
+package e2e
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+var rowdock = os.Getenv("ROWDOCK_TEST_BINARY")
+
+func TestMain(m *testing.M) {
+	if err := runTests(m); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func runTests(m *testing.M) error {
+	// These are defaults: the command line is parsed later.
+	err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "60"), flag.Set("rapid.nofailfile", "true"))
+	if err != nil {
+		return err
+	}
+	if rowdock == "" {
+		dir, err := os.MkdirTemp("", "rowdock-e2e-")
+		if err != nil {
+			return err
+		}
+		defer os.RemoveAll(dir)
+		rowdock = filepath.Join(dir, "rowdock")
+		build := exec.Command("go", "build", "-o", rowdock, "../cmd/rowdock")
+		build.Env = append(os.Environ(), "CGO_ENABLED=0")
+		if out, err := build.CombinedOutput(); err != nil {
+			return fmt.Errorf("build rowdock: %w\n%s", err, out)
+		}
+	}
+	m.Run()
+	return nil
+}
