@@ -1,0 +1,94 @@
+package record
+
+import (
+	"errors"
+	"io"
+	"slices"
+)
+
+// ErrIdle is returned by a live stream that has waited long enough for more
+// bytes. The batch then ends with the records it has.
+var ErrIdle = errors.New("no input for now")
+
+// ErrFull is returned by a Scan to end a batch that has records before its limit.
+var ErrFull = errors.New("the batch is full")
+
+// Scan adds the record at b.Data[at:] to b, or passes over bytes that hold
+// none, and returns where to go on. It returns at itself if it needs more
+// bytes, which it must not do when final says that there are no more.
+type Scan func(b *Batch, at int, final bool) (next int, err error)
+
+// Input reads a stream straight into batches, for formats that scan bytes.
+type Input struct {
+	r    io.Reader
+	rest []byte // read, and not yet in any batch
+	err  error  // reported once the records before it have been
+}
+
+// NewInput reads from r.
+func NewInput(r io.Reader) *Input { return &Input{r: r} }
+
+// readSize is small enough for the bytes to be scanned while still in cache.
+const readSize = 128 << 10
+
+// Read refills b with the records that scan finds.
+func (in *Input) Read(b *Batch, limit Limit, scan Scan) error {
+	b.Reset()
+	b.Data = append(b.Data, in.rest...)
+	at, idle := 0, false
+	for len(b.Records) == 0 || len(b.Records) < limit.Records && at < limit.Bytes {
+		if at < len(b.Data) {
+			next, err := scan(b, at, in.err == io.EOF)
+			if err != nil {
+				if !errors.Is(err, ErrFull) {
+					in.err, b.Data = err, b.Data[:at]
+				}
+				break
+			}
+			if next > at {
+				at = next
+				continue
+			}
+		}
+		if in.err != nil || idle && len(b.Records) > 0 {
+			break
+		}
+		if len(b.Records) == 0 && at > 0 { // what was passed over need not be kept
+			b.Data, at = b.Data[:copy(b.Data, b.Data[at:])], 0
+		}
+		idle = in.fill(b, len(b.Data)-at, limit)
+	}
+	in.rest = append(in.rest[:0], b.Data[at:]...)
+	b.Data = b.Data[:at]
+	if len(b.Records) == 0 {
+		return in.err
+	}
+	return nil
+}
+
+// fill reads more. A long unfinished record is doubled before it is scanned
+// again, which keeps the scanning linear.
+func (in *Input) fill(b *Batch, unfinished int, limit Limit) (idle bool) {
+	size, least := readSize, 1
+	if unfinished > readSize {
+		size, least = unfinished, unfinished
+	}
+	have := len(b.Data)
+	if have >= readSize { // not a small input: grow once rather than by steps
+		b.Data = slices.Grow(b.Data, max(0, limit.Bytes+2*readSize-have))
+	}
+	b.Data = slices.Grow(b.Data, size)[:have+size]
+	n := 0
+	var err error
+	for n < least && err == nil {
+		var more int
+		more, err = in.r.Read(b.Data[have+n:])
+		n += more
+	}
+	b.Data = b.Data[:have+n]
+	if errors.Is(err, ErrIdle) {
+		return true
+	}
+	in.err = err
+	return false
+}

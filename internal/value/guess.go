@@ -1,0 +1,105 @@
+package value
+
+import "bytes"
+
+// Guess finds the narrowest type that holds every field it is shown unchanged.
+// The zero Guess has seen nothing.
+type Guess struct {
+	ruledOut kinds
+	seen     bool
+	nested   bool
+	untyped  bool
+}
+
+type kinds uint32
+
+func only(list ...Kind) (set kinds) {
+	for _, k := range list {
+		set |= 1 << k
+	}
+	return set
+}
+
+// See takes one more field of the column.
+func (g *Guess) See(text []byte, form Form) {
+	if form == Nothing || form.Untyped() && len(text) == 0 {
+		return
+	}
+	g.seen = true
+	g.nested = g.nested || form == Object || form == List
+	g.untyped = g.untyped || form.Untyped()
+	if g.ruledOut != ^kinds(0) {
+		g.ruledOut |= ^holders(text, form)
+	}
+}
+
+// holders returns the kinds other than text that hold a field unchanged.
+// Float stands for a decimal that a float64 can hold too.
+func holders(text []byte, form Form) kinds {
+	switch form {
+	case Boolean:
+		return only(Bool)
+	case Binary:
+		return only(Bytes)
+	case Object, List:
+		return 0
+	case String:
+	default:
+		if n, ok := scanNumber(text); ok {
+			return numberHolders(text, n, form)
+		}
+		if isWord(text, "true") || isWord(text, "false") {
+			return only(Bool)
+		}
+	}
+
+	var m moment
+	var id [16]byte
+	switch {
+	case scanUUID(&id, text) && !bytes.ContainsAny(text, "ABCDEF"):
+		return only(UUID)
+	case !m.scan(text) || m.nanos%1000 != 0:
+		return 0
+	case m.zoned:
+		return only(Instant)
+	case m.timed:
+		return only(Timestamp)
+	}
+	return only(Date, Timestamp)
+}
+
+func numberHolders(text []byte, n number, form Form) kinds {
+	// 00501, +4930123 and 3E10 are more often codes than amounts.
+	code := text[0] == '+' || len(n.whole) > 1 && n.whole[0] == '0' ||
+		n.fraction == nil && bytes.ContainsAny(text, "eE") && !bytes.ContainsAny(text[1:], "+-")
+	if code && form != Number || n.exponent > maxExponent || n.exponent < -maxExponent ||
+		len(text) > maxFractionDigits-maxExponent {
+		return 0
+	}
+	set := only(Decimal)
+	if n.fitsFloat() {
+		set |= only(Float)
+	}
+	if _, fault := n.int64(); fault == nil && n.plain && n.fraction == nil {
+		set |= only(Int)
+	}
+	return set
+}
+
+// Type returns the type for a new column, without lengths or scales. ViaFloat
+// is set on a Decimal all of whose values a float64 can hold.
+func (g *Guess) Type() Type {
+	if g.nested && !g.untyped {
+		return Type{Kind: JSON}
+	}
+	for _, k := range [...]Kind{Bool, Int, Decimal, Date, Timestamp, Instant, UUID, Bytes} {
+		if g.seen && g.ruledOut&only(k) == 0 {
+			t := Type{Kind: k, ViaFloat: k == Decimal && g.ruledOut&only(Float) == 0}
+			if k == Timestamp || k == Instant {
+				t.Scale = 6
+			}
+			return t
+		}
+	}
+	return Type{Kind: Text}
+}

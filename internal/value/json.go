@@ -1,0 +1,63 @@
+package value
+
+import (
+	"bytes"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+func (p *Parser) json(s *Scratch, text []byte, form Form) (Value, *Fault) {
+	if fault := checkText(text); !s.Verified && fault != nil {
+		return Value{}, fault
+	}
+	if form == String {
+		buf, _ := jsontext.AppendQuote(s.buf, text) // fails only on invalid UTF-8
+		return s.keep(buf), nil
+	}
+	doc := jsontext.Value(text)
+	switch {
+	case doc.IsValid(jsontext.AllowDuplicateNames(!p.typ.Parsed)):
+	case doc.IsValid(jsontext.AllowDuplicateNames(true)):
+		return Value{}, repeatsKey
+	default:
+		return Value{}, notJSON
+	}
+	if p.typ.Parsed && escapesNUL(text) {
+		return Value{}, hasNUL
+	}
+	if p.typ.ViaFloat && changedByFloat(text) {
+		return Value{}, losesDigits
+	}
+	return OfBytes(text), nil
+}
+
+// escapesNUL reports whether valid JSON holds \u0000.
+func escapesNUL(doc []byte) bool {
+	for {
+		i := bytes.IndexByte(doc, '\\')
+		if i < 0 {
+			return false
+		}
+		if bytes.HasPrefix(doc[i+1:], []byte("u0000")) {
+			return true
+		}
+		doc = doc[i+2:]
+	}
+}
+
+// FormOf returns the form of a JSON value that starts with the byte first.
+func FormOf(first byte) Form {
+	switch first {
+	case '"':
+		return String
+	case '{':
+		return Object
+	case '[':
+		return List
+	case 't', 'f':
+		return Boolean
+	case 'n':
+		return Nothing
+	}
+	return Number
+}
