@@ -4,19 +4,19 @@ package format
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
-	"path"
-	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/rowdock/rowdock/internal/format/csv"
+	"github.com/rowdock/rowdock/internal/format/fixed"
+	"github.com/rowdock/rowdock/internal/format/grid"
 	"github.com/rowdock/rowdock/internal/format/json"
+	"github.com/rowdock/rowdock/internal/format/parquet"
+	"github.com/rowdock/rowdock/internal/format/xlsx"
+	"github.com/rowdock/rowdock/internal/format/xml"
 	"github.com/rowdock/rowdock/internal/record"
+	"github.com/rowdock/rowdock/internal/spool"
 )
 
 // Name names a format.
@@ -27,66 +27,152 @@ const (
 	CSV       Name = "csv"
 	TSV       Name = "tsv"
 	JSONLines Name = "jsonl"
+	JSON      Name = "json"
+	XML       Name = "xml"
+	XLSX      Name = "xlsx"
+	Parquet   Name = "parquet"
+	Fixed     Name = "fixed"
 )
 
 // Names lists the formats.
-var Names = []Name{CSV, TSV, JSONLines}
-
-var endings = map[string]Name{".csv": CSV, ".tsv": TSV, ".tab": TSV, ".jsonl": JSONLines, ".ndjson": JSONLines}
+var Names = []Name{CSV, TSV, JSONLines, JSON, XML, XLSX, Parquet, Fixed}
 
 // Options say how to read an input. They are stored with each load as JSON, so
 // that its rejects can be read again.
 type Options struct {
-	Format        Name        `json:"format"`
-	MaxRecordSize int         `json:"max_record_size"`
-	CSV           csv.Dialect `json:"csv,omitzero"`
+	Format        Name         `json:"format"`
+	MaxRecordSize int          `json:"max_record_size"`
+	Encoding      string       `json:"encoding,omitempty"`
+	Records       string       `json:"records,omitempty"` // JSON and XML: the path to them
+	Sheet         string       `json:"sheet,omitempty"`
+	Cells         bool         `json:"cells,omitempty"` // the JSON Lines are rows of a sheet
+	Grid          grid.Options `json:"grid,omitzero"`
+	CSV           csv.Dialect  `json:"csv,omitzero"`
+	Layout        fixed.Layout `json:"layout,omitzero"`
 }
 
 // Reader reads one input.
 type Reader struct {
 	record.Reader
+	Format Name
 
 	// Replay holds the options with which Open reads one record's bytes again.
 	Replay Options
+
+	spool *spool.File
+}
+
+// Notes says what a person should know about how the input has been read so far.
+func (r *Reader) Notes() []string {
+	if n, ok := r.Reader.(interface{ Notes() []string }); ok {
+		return n.Notes()
+	}
+	return nil
+}
+
+// Close frees the temporary files that a workbook or a Parquet file may need.
+func (r *Reader) Close() {
+	if c, ok := r.Reader.(*xlsx.Reader); ok {
+		c.Close()
+	}
+	r.spool.Close()
+}
+
+// Seekable is an input that need not be copied for a format that is read from its end.
+type Seekable interface {
+	io.ReaderAt
+	Size() int64
 }
 
 // Open starts reading r, whose file name, if it has one, is name.
 func Open(r io.Reader, name string, options Options) (*Reader, error) {
-	text := bufio.NewReader(transform.NewReader(bufio.NewReaderSize(r, 64<<10), unicode.BOMOverride(transform.Nop)))
-	if options.Format == "" {
-		options.Format = endings[strings.ToLower(path.Ext(name))]
+	raw := bufio.NewReader(r)
+	reader := &Reader{Format: options.Format, Replay: Options{MaxRecordSize: options.MaxRecordSize}}
+	if reader.Format == "" {
+		reader.Format = choose(raw, name, options)
 	}
-	if options.Format == "" {
-		options.Format = sniff(text)
+	var err error
+	if reader.Format == XLSX || reader.Format == Parquet {
+		err = reader.openBinary(r, raw, options)
+	} else {
+		err = reader.openText(raw, options)
 	}
-
-	switch options.Format {
-	case JSONLines:
-		return &Reader{json.NewLines(text, options.MaxRecordSize), options}, nil
-	case CSV, TSV:
-		if options.CSV.Delimiter = ','; options.Format == TSV {
-			options.CSV.Delimiter = '\t'
-		}
-		reader, err := csv.NewReader(text, options.CSV, options.MaxRecordSize)
-		if err != nil {
-			return nil, err
-		}
-		options.CSV = reader.Dialect()
-		return &Reader{reader, options}, nil
+	if err != nil {
+		reader.spool.Close()
+		return nil, err
 	}
-	return nil, fmt.Errorf("there is no format %q", options.Format)
+	return reader, nil
 }
 
-// sniff leaves read errors to the reader, which meets them again.
-func sniff(r *bufio.Reader) Name {
-	for {
-		if _, err := r.Peek(1); !errors.Is(err, record.ErrIdle) {
-			break
+func (r *Reader) openBinary(input io.Reader, buffered io.Reader, o Options) (err error) {
+	file, ok := input.(Seekable)
+	if !ok {
+		if r.spool, err = spool.Of(record.Patient{Reader: buffered}); err != nil {
+			return err
+		}
+		file = r.spool
+	}
+	if r.Replay.Format, r.Replay.Cells = JSONLines, r.Format == XLSX; r.Format == XLSX {
+		r.Reader, err = xlsx.NewReader(file, file.Size(), o.Sheet, o.Grid, o.MaxRecordSize)
+	} else {
+		r.Reader, err = parquet.NewReader(file, file.Size(), o.MaxRecordSize)
+	}
+	return err
+}
+
+func (r *Reader) openText(raw io.Reader, o Options) error {
+	text, err := newText(raw, o.Encoding)
+	if err != nil {
+		return err
+	}
+	if o.Format != JSONLines {
+		if err := text.sample(sampleSize); err != nil {
+			return err
 		}
 	}
-	start, _ := r.Peek(r.Buffered())
-	if bytes.HasPrefix(bytes.TrimSpace(start), []byte("{")) {
-		return JSONLines
+	if o.Format == "" {
+		r.Format = sniff(text.start, r.Format, o)
 	}
-	return CSV
+
+	switch r.Replay.Format = r.Format; r.Format {
+	case JSONLines:
+		lines := json.NewLines(text, o.MaxRecordSize)
+		r.Reader, lines.Cells, r.Replay.Cells = lines, o.Cells, o.Cells
+	case JSON:
+		r.Reader = json.NewDocument(text, o.Records, o.MaxRecordSize)
+	case XML:
+		r.Replay.Records = xml.Root
+		r.Reader, err = xml.NewReader(text, text.start, o.Records, o.MaxRecordSize)
+	case Fixed:
+		if o.Layout.Newline == "" {
+			o.Layout.Newline = fixed.Newline(text.start)
+		}
+		if r.Replay.Layout, err = layoutIn(o.Layout, o.Encoding); err == nil {
+			r.Reader, err = fixed.NewReader(text, r.Replay.Layout, o.Grid.Skipped(), o.MaxRecordSize)
+		}
+	case CSV, TSV:
+		err = r.openCSV(text, o)
+	default:
+		err = fmt.Errorf("there is no format %q", r.Format)
+	}
+	return err
+}
+
+func (r *Reader) openCSV(text *text, o Options) error {
+	if r.Format == TSV && o.CSV.Delimiter == 0 {
+		o.CSV.Delimiter = '\t'
+	}
+	for {
+		reader, err := csv.NewReader(text, text.start, text.complete, o.CSV, o.Grid, o.MaxRecordSize)
+		if err == nil {
+			r.Reader, r.Replay.CSV = reader, reader.Dialect()
+			return nil
+		}
+		if !errors.Is(err, csv.ErrShortSample) || len(text.start) > o.MaxRecordSize {
+			return err
+		}
+		if err := text.sample(max(sampleSize, 2*len(text.start))); err != nil {
+			return err
+		}
+	}
 }

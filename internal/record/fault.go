@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
 )
 
 // Fault says why a record is rejected or skipped.
@@ -40,3 +42,22 @@ func Quote(text []byte) string {
 	}
 	return strconv.Quote(string(text[:end])) + "…"
 }
+
+// AddOversized adds the reject of a record at Data[at:] that is longer than
+// limit. Only its start is kept.
+func (b *Batch) AddOversized(line int64, at, limit int) {
+	kept := min(limit, 64<<10)
+	b.DropFields()
+	b.Add(line, at, at+kept, &Fault{
+		Code:  "too_large",
+		Cause: "the record is too large",
+		Message: "the record is longer than " + Size(limit) + ", and only its first " + Size(kept) +
+			" are kept here; load it by itself with a higher --max-record-size",
+	})
+}
+
+// TooManyFields makes the fault of a record with more than MaxNames fields.
+func TooManyFields() *Fault { return Unreadable("too many fields", "the limit is %d", MaxNames) }
+
+// Size shows a number of bytes in a message.
+func Size(bytes int) string { return humanize.IBytes(uint64(bytes)) }

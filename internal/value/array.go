@@ -54,6 +54,8 @@ func (a *arrayWriter) separate() {
 func (a *arrayWriter) element(text []byte, form Form) {
 	v, fault := a.elem.Parse(&a.scratch, text, form)
 	switch {
+	case fault != nil && fault.Code == Unsettled: // no evidence is gathered from elements
+		a.fail(&Fault{"type", "has an element that " + fault.Phrase})
 	case fault != nil:
 		a.fail(&Fault{fault.Code, "has an element that " + fault.Phrase})
 	case !v.Present():

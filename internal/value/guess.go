@@ -22,15 +22,20 @@ func only(list ...Kind) (set kinds) {
 
 // See takes one more field of the column.
 func (g *Guess) See(text []byte, form Form) {
+	if g.note(text, form) && g.ruledOut != ^kinds(0) {
+		g.ruledOut |= ^holders(text, form)
+	}
+}
+
+// note takes a field's form, and reports whether it has a value.
+func (g *Guess) note(text []byte, form Form) bool {
 	if form == Nothing || form.Untyped() && len(text) == 0 {
-		return
+		return false
 	}
 	g.seen = true
 	g.nested = g.nested || form == Object || form == List
 	g.untyped = g.untyped || form.Untyped()
-	if g.ruledOut != ^kinds(0) {
-		g.ruledOut |= ^holders(text, form)
-	}
+	return true
 }
 
 // holders returns the kinds other than text that hold a field unchanged.
@@ -48,6 +53,9 @@ func holders(text []byte, form Form) kinds {
 		if n, ok := scanNumber(text); ok {
 			return numberHolders(text, n, form)
 		}
+		if form == Number { // NaN or an infinity
+			return only(Decimal)
+		}
 		if isWord(text, "true") || isWord(text, "false") {
 			return only(Bool)
 		}
@@ -58,7 +66,15 @@ func holders(text []byte, form Form) kinds {
 	switch {
 	case scanUUID(&id, text) && !bytes.ContainsAny(text, "ABCDEF"):
 		return only(UUID)
-	case !m.scan(text) || m.nanos%1000 != 0:
+	case !m.scan(text):
+		return 0
+	}
+	return m.holders()
+}
+
+func (m *moment) holders() kinds {
+	switch {
+	case m.nanos%1000 != 0:
 		return 0
 	case m.zoned:
 		return only(Instant)
@@ -92,10 +108,10 @@ func (g *Guess) Type() Type {
 	if g.nested && !g.untyped {
 		return Type{Kind: JSON}
 	}
-	for _, k := range [...]Kind{Bool, Int, Decimal, Date, Timestamp, Instant, UUID, Bytes} {
+	for _, k := range [...]Kind{Bool, Int, Decimal, Date, Timestamp, Instant, Time, UUID, Bytes} {
 		if g.seen && g.ruledOut&only(k) == 0 {
 			t := Type{Kind: k, ViaFloat: k == Decimal && g.ruledOut&only(Float) == 0}
-			if k == Timestamp || k == Instant {
+			if k == Timestamp || k == Instant || k == Time {
 				t.Scale = 6
 			}
 			return t

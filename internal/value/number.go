@@ -183,12 +183,12 @@ func changedByFloat(text []byte) bool {
 		bytes.HasSuffix(n.fraction, []byte("0")) || !n.survivesFloat())
 }
 
-func (p *Parser) integer(_ *Scratch, text []byte, _ Form) (Value, *Fault) {
+func (p *Parser) integer(s *Scratch, text []byte, _ Form) (Value, *Fault) {
 	n, ok := smallInt(text)
 	if !ok {
 		spelled, ok := scanNumber(text)
 		if !ok {
-			return Value{}, notWhole
+			return p.numeral((*Parser).integer, s, text)
 		}
 		var fault *Fault
 		if n, fault = spelled.int64(); fault != nil {
@@ -222,13 +222,13 @@ func smallInt(b []byte) (n int64, ok bool) {
 	return n, true
 }
 
-func (p *Parser) float(_ *Scratch, text []byte, _ Form) (Value, *Fault) {
+func (p *Parser) float(s *Scratch, text []byte, _ Form) (Value, *Fault) {
 	n, ok := scanNumber(text)
 	if !ok {
 		if f, ok := nonFinite(text); ok && p.typ.NonFinite {
 			return OfFloat(f), nil
 		}
-		return Value{}, notNumber
+		return p.numeral((*Parser).float, s, text)
 	}
 	bits := 64
 	if p.typ.Bits == 32 {
@@ -270,7 +270,7 @@ func (p *Parser) decimal(s *Scratch, text []byte, _ Form) (Value, *Fault) {
 		if f, ok := nonFinite(text); ok && t.NonFinite && (math.IsNaN(f) || t.Precision == 0) {
 			return s.keep(appendFloat(s.buf, f, 64)), nil
 		}
-		return Value{}, notNumber
+		return p.numeral((*Parser).decimal, s, text)
 	}
 	scale := t.Scale
 	if t.Precision == 0 {

@@ -8,6 +8,7 @@ import (
 // Reading says how a column's text is spelled.
 type Reading struct {
 	Zone *time.Location // of times without an offset; nil means UTC
+	Spelling
 }
 
 // Parser converts the fields of one column. All that depends on the column
@@ -70,6 +71,12 @@ func NewParser(t Type, r Reading) *Parser {
 	case Array:
 		p.convert, p.elem = (*Parser).array, NewParser(*t.Elem, r)
 	}
+	if t.Numeric() && r.Decimal == DecimalComma {
+		p.convert = withComma(p.convert)
+	}
+	if r.Elements {
+		p.convert = fromElements(p.convert)
+	}
 	if t.Length > 0 {
 		p.tooLong = &Fault{"length", fmt.Sprintf("is longer than %d characters", t.Length)}
 	} else {
@@ -121,9 +128,9 @@ func isWord(b []byte, word string) bool {
 }
 
 func (p *Parser) boolean(_ *Scratch, text []byte, _ Form) (Value, *Fault) {
-	var lower [5]byte
+	var lower [6]byte
 	if len(text) > len(lower) {
-		return Value{}, notBool
+		return Value{}, orMissing(text, notBool)
 	}
 	for i, c := range text {
 		if lower[i] = c; 'A' <= c && c <= 'Z' {
@@ -131,10 +138,10 @@ func (p *Parser) boolean(_ *Scratch, text []byte, _ Form) (Value, *Fault) {
 		}
 	}
 	switch string(lower[:len(text)]) {
-	case "true", "t", "yes", "y", "on", "1":
+	case "true", "t", "yes", "y", "on", "1", "1.0", "wahr", "vrai", "ja", "oui":
 		return OfInt(1), nil
-	case "false", "f", "no", "n", "off", "0":
+	case "false", "f", "no", "n", "off", "0", "0.0", "falsch", "faux", "nein", "non":
 		return OfInt(0), nil
 	}
-	return Value{}, notBool
+	return Value{}, orMissing(text, notBool)
 }

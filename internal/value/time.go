@@ -141,7 +141,9 @@ func (p *Parser) infinite(text []byte, otherwise *Fault) (Value, *Fault) {
 func (p *Parser) date(_ *Scratch, text []byte, _ Form) (Value, *Fault) {
 	var m moment
 	if !m.scan(text) {
-		return p.infinite(text, notDate)
+		if v, fault := p.scanTyped(&m, text, notDate); fault != nil || v.Present() {
+			return v, fault
+		}
 	}
 	if m.seconds != 0 || m.nanos != 0 || m.offset != 0 {
 		return Value{}, hasTime
@@ -155,7 +157,9 @@ func (p *Parser) timeOfDay(_ *Scratch, text []byte, _ Form) (Value, *Fault) {
 		return p.at(secondsPerDay, 0), nil
 	}
 	if !m.scanClock(text) {
-		return Value{}, notTime
+		if m = (moment{}); !m.scanTypedClock(text) {
+			return Value{}, orMissing(text, notTime)
+		}
 	}
 	return p.at((m.seconds-m.offset+secondsPerDay)%secondsPerDay, m.nanos), nil
 }
@@ -163,7 +167,9 @@ func (p *Parser) timeOfDay(_ *Scratch, text []byte, _ Form) (Value, *Fault) {
 func (p *Parser) timestamp(_ *Scratch, text []byte, _ Form) (Value, *Fault) {
 	var m moment
 	if !m.scan(text) {
-		return p.infinite(text, notTimestamp)
+		if v, fault := p.scanTyped(&m, text, notTimestamp); fault != nil || v.Present() {
+			return v, fault
+		}
 	}
 	seconds := m.days*secondsPerDay + m.seconds - m.offset
 	if zone := p.reading.Zone; !m.zoned && p.typ.Kind == Instant && zone != nil && zone != time.UTC {

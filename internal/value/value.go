@@ -2,6 +2,7 @@ package value
 
 import (
 	"math"
+	"strconv"
 	"unsafe"
 )
 
@@ -84,3 +85,6 @@ func (s *Scratch) keep(buf []byte) Value {
 	s.buf = buf
 	return v
 }
+
+// Digits spells n in s.
+func (s *Scratch) Digits(n int64) []byte { return s.keep(strconv.AppendInt(s.buf, n, 10)).Bytes() }

@@ -5,120 +5,166 @@ package csv
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 
-	"github.com/dustin/go-humanize"
-
+	"github.com/rowdock/rowdock/internal/format/grid"
 	"github.com/rowdock/rowdock/internal/record"
+	"github.com/rowdock/rowdock/internal/value"
 )
 
-// Dialect is how a file is delimited.
+// Dialect is how a file is delimited. What is not set is found by NewReader.
 type Dialect struct {
-	Delimiter byte     `json:"delimiter,omitempty"`
-	Header    []string `json:"header,omitempty"` // if given, the input has no header of its own
+	Delimiter  byte `json:"delimiter,omitempty"`
+	Quote      byte `json:"quote,omitempty"` // " if not set
+	NoQuote    bool `json:"no_quote,omitempty"`
+	Escape     byte `json:"escape,omitempty"`
+	Newline    byte `json:"newline,omitempty"`     // \n, which may follow \r, or a lone \r
+	Trim       bool `json:"trim,omitempty"`        // spaces around a field are padding
+	SingleLine bool `json:"single_line,omitempty"` // no field holds a line end
+
+	Columns grid.Columns `json:"columns,omitzero"` // if set, the input holds records alone
 }
 
 // Reader reads the records after the header.
 type Reader struct {
 	dialect   Dialect
+	header    []string
 	input     *record.Input
 	maxRecord int
-	newline   byte  // \n, which may follow \r, or a lone \r
 	line      int64 // of the next record
+	firstLine int64 // those before it are passed over
+	notes     []string
+
+	multiline struct{ count, first int64 }
 }
 
-// NewReader reads the header from r. A record longer than maxRecord bytes is
-// an error, since a quoted field hides where it ends.
-func NewReader(r io.Reader, dialect Dialect, maxRecord int) (*Reader, error) {
-	c := &Reader{dialect: dialect, input: record.NewInput(r), maxRecord: maxRecord, newline: '\n', line: 1}
-	if dialect.Header != nil {
-		return c, nil
+// NewReader reads r, which starts with sample. complete says that there is no more.
+func NewReader(r io.Reader, sample []byte, complete bool, d Dialect, o grid.Options, maxRecord int) (*Reader, error) {
+	d.Quote = cmp.Or(d.Quote, '"')
+	if d.Escape == d.Quote {
+		d.Escape = 0 // doubling always works
 	}
-	var b record.Batch
-	if err := c.input.Read(&b, record.Limit{Records: 1}, c.scanHeader); err == io.EOF {
-		return c, nil
-	} else if err != nil {
-		return nil, err
+	c := &Reader{dialect: d, input: record.NewInput(r), maxRecord: maxRecord, line: 1}
+	if d.Columns.Names == nil {
+		if err := c.detect(sample, complete, o); err != nil {
+			return nil, err
+		}
 	}
-	if header := b.Records[0]; header.Fault != nil {
-		return nil, fmt.Errorf("line %d: the header cannot be read: %s", header.Line, header.Fault.Message)
-	}
-	for _, field := range b.FieldsOf(0) {
-		c.dialect.Header = append(c.dialect.Header, string(b.Text(field)))
-	}
+	c.header = c.dialect.Columns.Header()
 	return c, nil
 }
 
 // Header returns the field names.
-func (c *Reader) Header() []string { return c.dialect.Header }
+func (c *Reader) Header() []string { return c.header }
 
 // Dialect returns the dialect in which one record's bytes can be read again.
 func (c *Reader) Dialect() Dialect { return c.dialect }
 
+// Notes says what a person should know about the input so far.
+func (c *Reader) Notes() []string {
+	if c.multiline.count == 0 {
+		return c.notes
+	}
+	// Two stray quotes make valid CSV, so only a person can tell.
+	return append(c.notes[:len(c.notes):len(c.notes)], fmt.Sprintf(
+		"records that take several lines: %d, the first at line %d; if no field should hold a line end, use --single-line",
+		c.multiline.count, c.multiline.first))
+}
+
 // Read refills b.
 func (c *Reader) Read(b *record.Batch, limit record.Limit) error {
 	err := c.input.Read(b, limit, c.scan)
-	b.Names = c.dialect.Header
+	b.Names = c.header
 	return err
 }
 
-// scanHeader lets the first line say how all lines end.
-func (c *Reader) scanHeader(b *record.Batch, at int, final bool) (int, error) {
-	rest := b.Data[at:]
-	end := bytes.IndexAny(rest, "\r\n")
-	if end >= 0 && rest[end] == '\r' && bytes.IndexByte(rest[end:], '\n') < 0 {
-		if end+1 == len(rest) && !final {
-			return at, nil
-		}
-		c.newline = '\r'
-	}
-	return c.scan(b, at, final)
-}
+// oversizeSlack is how far beyond the size limit the end of a line is looked for.
+const oversizeSlack = 32 << 20
 
 func (c *Reader) scan(b *record.Batch, at int, final bool) (int, error) {
+	if c.line < c.firstLine {
+		_, next, ended := c.lineEnd(b.Data, at)
+		if ended {
+			c.line++
+		}
+		return next, nil
+	}
 	first := len(b.Fields)
 	end, next, lines, state := c.split(b, at, final)
-	if end-at > c.maxRecord {
+	oversized := end-at > c.maxRecord
+	if oversized && (end-at > c.maxRecord+oversizeSlack || bytes.IndexByte(b.Data[at:end], c.dialect.Newline) >= 0) {
 		return 0, fmt.Errorf("line %d: the record is longer than %s; close its quote if one is open, or raise --max-record-size",
-			c.line, humanize.IBytes(uint64(c.maxRecord)))
+			c.line, record.Size(c.maxRecord))
 	}
 
 	var fault *record.Fault
-	fields, want := b.Fields[first:], len(c.dialect.Header)
+	fields := b.Fields[first:]
 	switch {
 	case state == unfinished:
 		b.DropFields()
 		return at, nil
 	case state == strayQuote:
 		// Give up this line alone, so that the quote swallows no others.
-		b.DropFields()
-		if end, next = c.lineEnd(b.Data, at); next == end && !final {
+		var ended bool
+		if end, next, ended = c.lineEnd(b.Data, at); !ended && !final {
+			b.DropFields()
 			return at, nil
 		}
 		lines = 1
-		fault = record.Unreadable("a quote is not closed", `end field %d with a quote, and write a quote inside it as ""`, len(fields)+1)
-	case blank(fields):
+		fault = record.Unreadable("a quote is not closed",
+			"end field %d with a quote and write a quote inside it as %[2]c%[2]c, or see --quote and --escape", len(fields)+1, c.dialect.Quote)
+	case oversized:
+		b.AddOversized(c.line, at, c.maxRecord)
+		c.line++
+		return next, nil
+	case blank(b, fields):
 		b.DropFields()
 		c.line += lines
 		return next, nil
 	case state == tooWide:
-		fault = record.Unreadable("too many fields", "the limit is %d", record.MaxNames)
-	case want > 0 && len(fields) != want:
-		fault = record.Unreadable("wrong number of fields", "%d where the header has %d", len(fields), want)
+		fault = record.TooManyFields()
+	case len(fields) != len(c.header) || len(fields) != len(c.dialect.Columns.Names):
+		fault = c.fit(b, first)
 	}
 	if fault != nil {
 		b.DropFields()
+	}
+	if lines > 1 {
+		c.multiline.count, c.multiline.first = c.multiline.count+1, cmp.Or(c.multiline.first, c.line)
 	}
 	b.Add(c.line, at, end, fault)
 	c.line += lines
 	return next, nil
 }
 
-// blank reports whether a row holds nothing but delimiters.
-func blank(fields []record.Field) bool {
+// fit removes the cells that are no fields from the row at b.Fields[first:].
+func (c *Reader) fit(b *record.Batch, first int) *record.Fault {
+	if c.header == nil { // a sample, in which any row will do
+		return nil
+	}
+	columns, cells, kept := c.dialect.Columns, b.Fields[first:], b.Fields[:first]
+	for i, cell := range cells[:min(len(cells), len(columns.Names))] {
+		if columns.Names[i] != "" {
+			cell.Name = uint16(len(kept) - first)
+			kept = append(kept, cell)
+		} else if fault := columns.Stray(i, bytes.TrimSpace(b.Text(cell))); fault != nil {
+			return fault
+		}
+	}
+	if len(cells) > len(columns.Names) || len(kept)-first < len(c.header) {
+		return record.Unreadable("wrong number of fields", "%d where the header has %d", len(cells), len(columns.Names))
+	}
+	b.Fields = kept
+	return nil
+}
+
+// blank reports whether a row holds nothing but delimiters and spaces. A row
+// of several "" is how a program that quotes everything writes an empty one.
+func blank(b *record.Batch, fields []record.Field) bool {
 	for _, f := range fields {
-		if f.End > f.Start || f.Form != 0 {
+		if f.Form == value.Quoted && (len(fields) == 1 || f.End > f.Start) || len(bytes.TrimSpace(b.Text(f))) > 0 {
 			return false
 		}
 	}
@@ -126,10 +172,10 @@ func blank(fields []record.Field) bool {
 }
 
 // lineEnd returns where the line at data[at:] ends and the next one starts.
-func (c *Reader) lineEnd(data []byte, at int) (end, next int) {
-	i := bytes.IndexByte(data[at:], c.newline)
+func (c *Reader) lineEnd(data []byte, at int) (end, next int, ended bool) {
+	i := bytes.IndexByte(data[at:], c.dialect.Newline)
 	if i < 0 {
-		return len(data), len(data)
+		return len(data), len(data), false
 	}
-	return at + len(bytes.TrimSuffix(data[at:at+i], []byte("\r"))), at + i + 1
+	return at + len(bytes.TrimRight(data[at:at+i], "\r")), at + i + 1, true
 }

@@ -23,18 +23,20 @@ const lowBits, highBits = 0x0101010101010101, 0x8080808080808080
 // split appends the fields of the record at b.Data[at:]. It returns where the
 // record ends, where the next one starts, and how many lines it takes.
 func (c *Reader) split(b *record.Batch, at int, final bool) (end, next int, lines int64, state splitState) {
-	data, delimiter, newline := b.Data, c.dialect.Delimiter, c.newline
+	d := &c.dialect
+	data, start, delimiter, newline, quote := b.Data, at, d.Delimiter, d.Newline, d.Quote
 	delimiters, newlines := lowBits*uint64(delimiter), lowBits*uint64(newline)
+	unusual := d.Trim || d.NoQuote || d.Escape != 0
 	lines = 1
 	for name := 0; ; name++ {
 		field := record.Field{Start: uint32(at), Name: uint16(name)}
-		if at < len(data) && data[at] == '"' {
-			var inside int64
+		if unusual || at < len(data) && data[at] == quote {
+			from := at
 			var ended splitState
-			if at, inside, ended = c.quoted(b, &field, final); ended != whole {
+			if at, ended = c.field(b, &field, final); ended != whole {
 				return at, at, lines, ended
 			}
-			lines += inside
+			lines += int64(bytes.Count(data[from:at], []byte{newline}))
 		} else {
 			// Look for the field's end eight bytes at a time.
 			for ; at+8 <= len(data); at += 8 {
@@ -57,13 +59,14 @@ func (c *Reader) split(b *record.Batch, at int, final bool) (end, next int, line
 				return at, at, lines, unfinished
 			}
 			end, next = at, min(at+1, len(data))
-			if at > 0 && data[at-1] == '\r' && (field.Form == value.Quoted || field.End > field.Start) {
-				if end--; field.Form == value.Bare {
-					field.End--
-				}
+			for end > start && data[end-1] == '\r' {
+				end--
+			}
+			if !field.Decoded {
+				field.End = max(field.Start, min(field.End, uint32(end)))
 			}
 		}
-		if name < record.MaxNames {
+		if name <= record.MaxNames {
 			b.Fields = append(b.Fields, field)
 		} else {
 			state = tooWide
@@ -75,40 +78,103 @@ func (c *Reader) split(b *record.Batch, at int, final bool) (end, next int, line
 	}
 }
 
-// quoted completes a field that starts with a quote, and returns the position
-// of the delimiter or newline after it and the number of line ends inside it.
-func (c *Reader) quoted(b *record.Batch, field *record.Field, final bool) (at int, lines int64, state splitState) {
-	data, start := b.Data, int(field.Start)+1
-	doubled := false
-	for at = start; ; at++ {
-		i := bytes.IndexByte(data[at:], '"')
-		if i < 0 && final {
-			return start, 0, strayQuote
-		} else if i < 0 {
-			return len(data), 0, unfinished
-		}
-		if at += i + 1; at == len(data) || data[at] != '"' {
-			break
-		}
-		doubled = true
+// field completes a field that may be quoted, padded or escaped, and returns
+// the position of the delimiter or line end after it.
+func (c *Reader) field(b *record.Batch, field *record.Field, final bool) (at int, state splitState) {
+	d, data, start := &c.dialect, b.Data, int(field.Start)
+	for d.Trim && start < len(data) && c.pads(data[start]) {
+		start++
 	}
-	text := data[start : at-1]
-	if at < len(data) && data[at] == '\r' && c.newline == '\n' && (at+1 == len(data) || data[at+1] == '\n') {
-		at++
-	}
-	if at < len(data) && data[at] != c.dialect.Delimiter && data[at] != c.newline {
-		return start, 0, strayQuote
+	var end int
+	var coded bool
+	if !d.NoQuote && start < len(data) && data[start] == d.Quote {
+		start++
+		field.Form = value.Quoted
+		if end, coded, state = c.closingQuote(data, start, final); state != whole {
+			return end, state
+		}
+		for at = end + 1; at < len(data) && (c.pads(data[at]) || data[at] == '\r' && d.Newline == '\n'); {
+			at++
+		}
+		if at < len(data) && data[at] != d.Delimiter && data[at] != d.Newline {
+			return start, strayQuote
+		}
+	} else {
+		for at = start; at < len(data) && data[at] != d.Delimiter && data[at] != d.Newline; at++ {
+			if c.escapes(data, at) {
+				at, coded = at+1, true
+			}
+		}
+		endsLine := at == len(data) || data[at] == d.Newline
+		for end = at; end > start && (d.Trim && c.pads(data[end-1]) || endsLine && data[end-1] == '\r'); {
+			end--
+		}
 	}
 
-	field.Form, field.Start, field.End = value.Quoted, uint32(start), uint32(start+len(text))
-	lines = int64(bytes.Count(text, []byte{c.newline}))
-	if doubled {
-		field.Decoded, field.Start = true, uint32(len(b.Decoded))
-		for i := bytes.IndexByte(text, '"'); i >= 0; i = bytes.IndexByte(text, '"') {
-			b.Decoded, text = append(b.Decoded, text[:i+1]...), text[i+2:]
-		}
-		b.Decoded = append(b.Decoded, text...)
-		field.End = uint32(len(b.Decoded))
+	field.Start, field.End = uint32(start), uint32(end)
+	if coded {
+		c.decode(b, field)
 	}
-	return at, lines, whole
+	return at, whole
+}
+
+func (c *Reader) pads(char byte) bool {
+	return (char == ' ' || char == '\t') && char != c.dialect.Delimiter
+}
+
+func (c *Reader) escapes(data []byte, at int) bool {
+	return c.dialect.Escape != 0 && data[at] == c.dialect.Escape && at+1 < len(data)
+}
+
+// closingQuote finds the end of quoted text, and says whether it needs decoding.
+func (c *Reader) closingQuote(data []byte, start int, final bool) (at int, coded bool, state splitState) {
+	d := &c.dialect
+	for at = start; at < len(data); at++ {
+		if d.Escape == 0 && !d.SingleLine {
+			i := bytes.IndexByte(data[at:], d.Quote)
+			if i < 0 {
+				break
+			}
+			at += i
+		}
+		switch {
+		case c.escapes(data, at) || data[at] == d.Quote && at+1 < len(data) && data[at+1] == d.Quote:
+			at, coded = at+1, true
+		case data[at] == d.Quote:
+			return at, coded, whole
+		case data[at] == d.Newline && d.SingleLine:
+			return start, false, strayQuote
+		}
+	}
+	if final {
+		return start, false, strayQuote
+	}
+	return len(data), false, unfinished
+}
+
+// escaped holds the letters that stand for something after an escape, as databases export them.
+var escaped = map[byte]byte{'n': '\n', 'r': '\r', 't': '\t', 'b': '\b', 'f': '\f', 'v': '\v', '0': 0, 'Z': 0x1a}
+
+// decode undoes a field's doubled quotes and escapes.
+func (c *Reader) decode(b *record.Batch, field *record.Field) {
+	text := b.Text(*field)
+	if field.Form == value.Bare && len(text) == 2 && c.escapes(text, 0) && text[1] == 'N' {
+		field.End = field.Start
+		return
+	}
+	field.Decoded, field.Start = true, uint32(len(b.Decoded))
+	for i := 0; i < len(text); i++ {
+		char := text[i]
+		if c.escapes(text, i) {
+			i++
+			var special bool
+			if char, special = escaped[text[i]]; !special {
+				char = text[i]
+			}
+		} else if char == c.dialect.Quote && field.Form == value.Quoted {
+			i++
+		}
+		b.Decoded = append(b.Decoded, char)
+	}
+	field.End = uint32(len(b.Decoded))
 }

@@ -7,13 +7,9 @@ import (
 	"bytes"
 	"io"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/rowdock/rowdock/internal/record"
+	"github.com/rowdock/rowdock/internal/value"
 )
-
-// keptOfOversized is how much of a line over the size limit its reject keeps.
-const keptOfOversized = 64 << 10
 
 // Lines reads JSON Lines: one object a line.
 type Lines struct {
@@ -22,6 +18,9 @@ type Lines struct {
 	maxRecord int
 	line      int64 // of the next record
 	skipping  bool  // the rest of an oversized line
+
+	// Cells says that the lines are a spreadsheet's rows, whose strings may stand for any type.
+	Cells bool
 }
 
 // NewLines reads from r. A line longer than maxRecord bytes is a reject.
@@ -37,6 +36,11 @@ func (l *Lines) Read(b *record.Batch, limit record.Limit) error {
 	l.objects.Reset()
 	err := l.input.Read(b, limit, l.scan)
 	b.Names = l.objects.Names()
+	for i := 0; l.Cells && i < len(b.Fields); i++ {
+		if b.Fields[i].Form == value.String {
+			b.Fields[i].Form = value.Bare
+		}
+	}
 	return err
 }
 
@@ -53,13 +57,7 @@ func (l *Lines) scan(b *record.Batch, at int, final bool) (int, error) {
 		l.skipping = !ended
 		return next, nil
 	case len(line) > l.maxRecord:
-		kept := min(l.maxRecord, keptOfOversized)
-		b.Add(l.line, at, at+kept, &record.Fault{
-			Code:  "too_large",
-			Cause: "the record is too large",
-			Message: "the record is longer than " + humanize.IBytes(uint64(l.maxRecord)) + ", and only its first " +
-				humanize.IBytes(uint64(kept)) + " are kept here; load this line by itself with a higher --max-record-size",
-		})
+		b.AddOversized(l.line, at, l.maxRecord)
 		l.skipping = !ended
 	case !ended && !final:
 		return at, nil

@@ -14,13 +14,12 @@ import (
 
 // Objects splits objects into fields, and numbers the names it meets.
 type Objects struct {
-	names   []string
-	known   []name
-	numbers map[string]uint16
-	first   uint16 // the name that the last object began with
-	count   uint64 // objects so far
-	nested  jsontext.Decoder
-	buffer  bytes.Buffer
+	names  record.Names
+	known  []name
+	first  uint16 // the name that the last object began with
+	count  uint64 // objects so far
+	nested jsontext.Decoder
+	buffer bytes.Buffer
 }
 
 type name struct {
@@ -31,20 +30,20 @@ type name struct {
 
 // Reset forgets the names, for a new batch.
 func (o *Objects) Reset() {
-	o.names, o.known, o.first = nil, o.known[:0], 0
-	clear(o.numbers)
+	o.names.Reset()
+	o.known, o.first = o.known[:0], 0
 }
 
 // Names returns the names that the fields refer to.
-func (o *Objects) Names() []string { return o.names }
+func (o *Objects) Names() []string { return o.names.List }
 
 // Crowded reports whether the batch should end, to leave the next object room for its names.
-func (o *Objects) Crowded() bool { return len(o.names) > record.MaxNames }
+func (o *Objects) Crowded() bool { return o.names.Crowded() }
 
 // Split appends the members of the object in b.Data[from:to] to b.Fields.
 func (o *Objects) Split(b *record.Batch, from, to int) *record.Fault {
-	fault, ok := o.split(b, b.Data[:to], from)
-	if ok {
+	end, fault := o.split(b, b.Data[:to], from)
+	if end >= 0 && skipSpace(b.Data[:to], end) == to {
 		return nil
 	}
 	b.DropFields()
@@ -54,12 +53,13 @@ func (o *Objects) Split(b *record.Batch, from, to int) *record.Fault {
 	return o.explain(b.Data[from:to])
 }
 
-func (o *Objects) split(b *record.Batch, data []byte, at int) (fault *record.Fault, ok bool) {
+// split returns the position after the object at data[at:], or -1.
+func (o *Objects) split(b *record.Batch, data []byte, at int) (end int, fault *record.Fault) {
 	if at = skipSpace(data, at); at == len(data) || data[at] != '{' {
-		return nil, false
+		return -1, nil
 	}
 	if at = skipSpace(data, at+1); at < len(data) && data[at] == '}' {
-		return nil, skipSpace(data, at+1) == len(data)
+		return at + 1, nil
 	}
 	o.count++
 	expected, previous := o.first, -1
@@ -69,7 +69,7 @@ func (o *Objects) split(b *record.Batch, data []byte, at int) (fault *record.Fau
 			at += len(o.known[expected].spelled)
 		} else {
 			if field.Name, at = o.name(data, at); at < 0 {
-				return nil, false
+				return -1, nil
 			}
 			if previous < 0 {
 				o.first = field.Name
@@ -79,19 +79,21 @@ func (o *Objects) split(b *record.Batch, data []byte, at int) (fault *record.Fau
 		}
 		known := &o.known[field.Name]
 		if known.seenIn == o.count {
-			return record.Unreadable("a field is given twice", "%q", o.names[field.Name]), false
+			return -1, record.Unreadable("a field is given twice", "%q", o.names.List[field.Name])
 		}
 		if members > record.MaxNames {
-			return record.Unreadable("too many fields", "the limit is %d", record.MaxNames), false
+			return -1, record.TooManyFields()
 		}
 		known.seenIn, expected, previous = o.count, known.next, int(field.Name)
 
 		if at = o.member(b, data, skipSpace(data, at), &field); at < 0 {
-			return nil, false
+			return -1, nil
 		}
 		b.Fields = append(b.Fields, field)
-		if at = skipSpace(data, at); at == len(data) || data[at] != ',' {
-			return nil, at < len(data) && data[at] == '}' && skipSpace(data, at+1) == len(data)
+		if at = skipSpace(data, at); at < len(data) && data[at] == '}' {
+			return at + 1, nil
+		} else if at == len(data) || data[at] != ',' {
+			return -1, nil
 		}
 		at = skipSpace(data, at+1)
 	}
@@ -117,14 +119,8 @@ func (o *Objects) name(data []byte, at int) (number uint16, next int) {
 			return 0, -1
 		}
 	}
-	number, found := o.numbers[string(text)]
-	if !found {
-		if o.numbers == nil {
-			o.numbers = map[string]uint16{}
-		}
-		number = uint16(len(o.names))
-		o.names, o.known = append(o.names, string(text)), append(o.known, name{next: number + 1})
-		o.numbers[o.names[number]] = number
+	if number = o.names.Number(text); int(number) == len(o.known) {
+		o.known = append(o.known, name{next: number + 1})
 	}
 	o.known[number].spelled = append(o.known[number].spelled[:0], data[at:next+1]...)
 	return number, next + 1
@@ -153,7 +149,9 @@ func (o *Objects) member(b *record.Batch, data []byte, at int, field *record.Fie
 		}
 		return end + 1
 	case value.Number:
-		next = numberEnd(data, at)
+		if next = numberEnd(data, at); next < 0 {
+			next = wordEnd(data, at, "NaN", "Infinity", "-Infinity") // as Python writes them
+		}
 	case value.Object, value.List:
 		raw, err := o.decoder(data[at:]).ReadValue()
 		if err != nil {
@@ -161,12 +159,7 @@ func (o *Objects) member(b *record.Batch, data []byte, at int, field *record.Fie
 		}
 		next = at + len(raw)
 	default:
-		next = -1
-		for _, word := range [...]string{"null", "true", "false"} {
-			if data[at] == word[0] && len(data)-at >= len(word) && string(data[at:at+len(word)]) == word {
-				next = at + len(word)
-			}
-		}
+		next = wordEnd(data, at, "null", "true", "false")
 	}
 	field.Start, field.End = uint32(at), uint32(next)
 	return next
@@ -226,6 +219,15 @@ func stringEnd(data []byte, at int) (end int, escaped bool) {
 		at++
 	}
 	return -1, false
+}
+
+func wordEnd(data []byte, at int, words ...string) int {
+	for _, word := range words {
+		if data[at] == word[0] && len(data)-at >= len(word) && string(data[at:at+len(word)]) == word {
+			return at + len(word)
+		}
+	}
+	return -1
 }
 
 func numberEnd(data []byte, at int) int {

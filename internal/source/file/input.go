@@ -3,10 +3,8 @@ package file
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -21,48 +19,34 @@ type Input struct {
 	Name string // the base name, which is part of a load's identity
 	Size int64  // in bytes, or 0 if it is not known
 
-	file   *os.File
-	stream *stream // if it cannot seek
-	read   atomic.Int64
-}
-
-// Stdin is the path that stands for standard input.
-const Stdin = "-"
-
-// Open opens a file, or standard input.
-func Open(path string) (*Input, error) {
-	if path == Stdin {
-		return &Input{Path: "stdin", Name: "stdin", stream: newStream(os.Stdin)}, nil
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	in := &Input{Path: path, Name: filepath.Base(path), file: f}
-	info, err := f.Stat()
-	switch {
-	case err != nil:
-	case info.IsDir():
-		err = fmt.Errorf("%s is a folder; name the files in it", path)
-	case info.Mode().IsRegular():
-		in.Size = info.Size()
-	default:
-		in.stream = newStream(f)
-	}
-	if err != nil {
-		in.Close()
-		return nil, err
-	}
-	return in, nil
+	start   func() (io.Reader, error) // a pass over the bytes, unless there is a stream
+	stream  *stream                   // if it cannot seek
+	file    *os.File                  // opened by the first pass, since a folder may have thousands
+	release func()                    // frees a download, or a share in an archive
+	pass    *format.Reader
+	read    atomic.Int64
 }
 
 // Close frees the input.
 func (in *Input) Close() {
+	in.endPass()
 	if in.file != nil {
 		_ = in.file.Close() // only read
+		in.file = nil
 	}
 	if in.stream != nil {
-		in.stream.close()
+		in.stream.spool.Close()
+	}
+	if in.release != nil {
+		in.release()
+		in.release = nil
+	}
+}
+
+func (in *Input) endPass() {
+	if in.pass != nil {
+		in.pass.Close()
+		in.pass = nil
 	}
 }
 
@@ -73,42 +57,74 @@ func (in *Input) TableName() string {
 }
 
 // Position returns how many bytes of Size the current pass has read.
-func (in *Input) Position() int64 { return in.read.Load() }
+func (in *Input) Position() int64 {
+	if read := in.read.Load(); in.Size == 0 || read < in.Size {
+		return read
+	}
+	return in.Size // some formats read a part twice
+}
 
 // Records starts a pass over the input, and ends the one before.
-func (in *Input) Records(ctx context.Context, options format.Options) (*format.Reader, error) {
+func (in *Input) Records(ctx context.Context, options format.Options) (_ *format.Reader, err error) {
+	in.endPass()
+	in.read.Store(0)
 	var r io.Reader
 	if in.stream != nil {
-		var err error
-		if r, err = in.stream.rewind(ctx); err != nil {
-			return nil, err
-		}
+		r, err = in.stream.rewind(ctx)
 	} else {
-		// Every pass sees the same bytes, even if the file grows meanwhile.
-		r = io.NewSectionReader(in.file, 0, in.Size)
+		r, err = in.start()
 	}
-	in.read.Store(0)
-	return format.Open(counter{r, &in.read}, in.Name, options)
+	if err != nil {
+		return nil, err
+	}
+	r, name, err := decompress(counted(r, &in.read), in.Name)
+	if err != nil {
+		return nil, err
+	}
+	in.pass, err = format.Open(r, name, options)
+	if in.stream != nil {
+		in.stream.patience = 0
+	}
+	return in.pass, err
+}
+
+// Notes says what a person should know about how the last pass read the input.
+func (in *Input) Notes() []string {
+	if in.pass == nil {
+		return nil
+	}
+	return in.pass.Notes()
 }
 
 // lastPass says that the pass under way need not be repeatable, and how long
 // its batches may wait for a slow stream.
 func (in *Input) lastPass(patience time.Duration) {
 	if in.stream != nil {
-		in.stream.last, in.stream.patience = true, patience
+		in.stream.last, in.stream.patience, in.stream.deadline = true, patience, time.Time{}
 	}
 }
 
 // repeatable reports whether another pass can start.
 func (in *Input) repeatable() bool { return in.stream == nil || !in.stream.spent }
 
-type counter struct {
-	io.Reader
-	count *atomic.Int64
+func counted(r io.Reader, count *atomic.Int64) io.Reader {
+	if file, ok := r.(*io.SectionReader); ok {
+		return io.NewSectionReader(counter{file: file, count: count}, 0, file.Size())
+	}
+	return counter{stream: r, count: count}
 }
 
-func (c counter) Read(p []byte) (int, error) {
-	n, err := c.Reader.Read(p)
+type counter struct {
+	stream io.Reader
+	file   io.ReaderAt
+	count  *atomic.Int64
+}
+
+func (c counter) Read(p []byte) (int, error) { return c.add(c.stream.Read(p)) }
+
+func (c counter) ReadAt(p []byte, at int64) (int, error) { return c.add(c.file.ReadAt(p, at)) }
+
+func (c counter) add(n int, err error) (int, error) {
 	c.count.Add(int64(n))
 	return n, err
 }

@@ -3,12 +3,11 @@ package file
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"os"
 	"time"
 
 	"github.com/rowdock/rowdock/internal/record"
+	"github.com/rowdock/rowdock/internal/spool"
 )
 
 // stream lets a pipe be read more than once, by keeping what all passes but
@@ -16,8 +15,7 @@ import (
 type stream struct {
 	chunks  <-chan chunk
 	current chunk
-	spool   *os.File
-	kept    int64
+	spool   *spool.File
 
 	last     bool          // keep nothing more
 	spent    bool          // bytes were read and not kept
@@ -47,19 +45,15 @@ func newStream(r io.Reader) *stream {
 	return &stream{chunks: chunks}
 }
 
+// samplePatience is how long a pass waits for more of the lines that show a text's layout.
+const samplePatience = 500 * time.Millisecond
+
 func (s *stream) rewind(ctx context.Context) (io.Reader, error) {
 	if s.spent {
 		return nil, errors.New("a stream cannot be read again; run the same command again")
 	}
-	s.last = false
+	s.last, s.patience, s.deadline = false, samplePatience, time.Time{}
 	return &streamPass{stream: s, ctx: ctx}, nil
-}
-
-func (s *stream) close() {
-	if s.spool != nil {
-		_ = s.spool.Close() // nothing in it is needed
-		_ = os.Remove(s.spool.Name())
-	}
 }
 
 func (s *stream) keep(data []byte) (err error) {
@@ -68,13 +62,11 @@ func (s *stream) keep(data []byte) (err error) {
 		return nil
 	}
 	if s.spool == nil {
-		if s.spool, err = os.CreateTemp("", "rowdock-"); err != nil {
+		if s.spool, err = spool.New(); err != nil {
 			return err
 		}
-		_ = os.Remove(s.spool.Name()) // where open files can be removed, a crash then leaves nothing
 	}
-	n, err := s.spool.Write(data)
-	s.kept += int64(n)
+	_, err = s.spool.Write(data)
 	return err
 }
 
@@ -85,8 +77,8 @@ type streamPass struct {
 }
 
 func (p *streamPass) Read(out []byte) (int, error) {
-	if p.at < p.kept {
-		n, err := p.spool.ReadAt(out[:min(int64(len(out)), p.kept-p.at)], p.at)
+	if kept := p.spool.Size(); p.at < kept {
+		n, err := p.spool.ReadAt(out[:min(int64(len(out)), kept-p.at)], p.at)
 		p.at += int64(n)
 		p.startClock()
 		return n, err
@@ -101,7 +93,7 @@ func (p *streamPass) Read(out []byte) (int, error) {
 	p.at += int64(n)
 	p.startClock()
 	if err := p.keep(out[:n]); err != nil {
-		return 0, fmt.Errorf("%w; set TMPDIR to a folder with room for the input", err)
+		return 0, err
 	}
 	return n, nil
 }
@@ -117,7 +109,7 @@ func (p *streamPass) await() error {
 		return p.current.err
 	}
 	var timeout <-chan time.Time
-	if p.last && p.patience > 0 {
+	if p.patience > 0 {
 		p.startClock()
 		timeout = time.After(time.Until(p.deadline))
 	}

@@ -1,0 +1,67 @@
+package format
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/rowdock/rowdock/internal/record"
+)
+
+var endings = map[string]Name{
+	".csv": CSV, ".psv": CSV, ".tsv": TSV, ".tab": TSV, ".jsonl": JSONLines, ".ndjson": JSONLines, ".json": JSON, ".geojson": JSON,
+	".xml": XML, ".xlsx": XLSX, ".xlsm": XLSX, ".parquet": Parquet, ".parq": Parquet, ".pq": Parquet,
+}
+
+// Named returns the format that a file's name ends in, if any.
+func Named(name string) Name { return endings[strings.ToLower(path.Ext(name))] }
+
+// signatures start no text. An old or encrypted workbook is the reader's to refuse.
+var signatures = map[string]Name{"PAR1\x15": Parquet, "PK\x03\x04": XLSX, "\xd0\xcf\x11\xe0": XLSX}
+
+// choose leaves read errors to the reader, which meets them again.
+func choose(raw *bufio.Reader, name string, o Options) Name {
+	if o.Layout.Fields != nil {
+		return Fixed
+	}
+	start, err := raw.Peek(len("PAR1\x15"))
+	for errors.Is(err, record.ErrIdle) {
+		start, err = raw.Peek(len("PAR1\x15"))
+	}
+	for signature, format := range signatures {
+		if bytes.HasPrefix(start, []byte(signature)) {
+			return format
+		}
+	}
+	return Named(name)
+}
+
+var (
+	objectPerLine = regexp.MustCompile(`^(\{.*\}[ \t\r]*\n\s*\S|\{.*\n\{)`)
+	listOfObjects = regexp.MustCompile(`^\[\s*[{\]]`)
+	markupStart   = regexp.MustCompile(`^<(\?xml|!|[\pL_][^<>]*>\s*<)`)
+)
+
+// sniff tells text formats apart where the name does not: JSON of either kind comes under either ending.
+func sniff(start []byte, named Name, o Options) Name {
+	start = bytes.TrimSpace(start)
+	isObject := bytes.HasPrefix(start, []byte("{"))
+	switch {
+	case named != "" && named != JSON && named != JSONLines:
+		return named
+	case listOfObjects.Match(start), o.Records != "" && (isObject || named != ""):
+		return JSON
+	case named == JSONLines, isObject && objectPerLine.Match(start):
+		return JSONLines
+	case named == "" && isObject && !bytes.Contains(start, []byte("\n")) && bytes.HasSuffix(start, []byte("}")):
+		return JSONLines // all that a live stream has so far
+	case named == JSON, isObject:
+		return JSON
+	case markupStart.Match(start):
+		return XML
+	}
+	return CSV
+}

@@ -1,0 +1,80 @@
+package format
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/ianaindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/rowdock/rowdock/internal/format/fixed"
+)
+
+// Encoding looks up a name as browsers know it, or as IANA does. It returns nil for UTF-8.
+func Encoding(name string) (encoding.Encoding, error) {
+	label := strings.ToLower(name)
+	if known, ok := otherLabels[label]; ok {
+		label = known
+	}
+	e, err := htmlindex.Get(label)
+	if err != nil {
+		e, _ = ianaindex.IANA.Encoding(label) // nil if unknown or not implemented
+	}
+	switch e {
+	case nil, encoding.Replacement:
+		return nil, fmt.Errorf("there is no encoding %q; some names are utf-8, windows-1252, utf-16le, shift_jis and cp037", name)
+	case unicode.UTF8:
+		return nil, nil
+	}
+	return e, nil
+}
+
+var otherLabels = map[string]string{
+	"": "utf-8", "utf-8-sig": "utf-8", "latin-1": "latin1", "cp932": "shift_jis",
+	"ebcdic": "cp037", "cp1047": "ibm1047", "cp1140": "ibm01140",
+}
+
+// decoderOf leaves UTF-8 unchecked: a bad byte then costs one record, and its reject keeps the byte.
+func decoderOf(name string) (transform.Transformer, error) {
+	e, err := Encoding(name)
+	if e == nil {
+		return unicode.BOMOverride(transform.Nop), err
+	}
+	return unicode.BOMOverride(strict{e.NewDecoder(), name}), nil
+}
+
+// strict refuses the replacement character that decoders put for invalid bytes.
+type strict struct {
+	transform.Transformer
+	name string
+}
+
+func (s strict) Transform(dst, src []byte, atEOF bool) (n, used int, err error) {
+	n, used, err = s.Transformer.Transform(dst, src, atEOF)
+	if i := bytes.Index(dst[:n], []byte("\ufffd")); i >= 0 {
+		before := dst[bytes.LastIndexByte(dst[:i], '\n')+1 : i]
+		return 0, 0, fmt.Errorf("the text after %q is not valid %s; name the file's encoding with --encoding", before[max(0, len(before)-40):], s.name)
+	}
+	return n, used, err
+}
+
+// layoutIn returns the layout as it applies to the text once that is decoded.
+func layoutIn(layout fixed.Layout, name string) (fixed.Layout, error) {
+	e, err := Encoding(name)
+	_, singleByte := e.(*charmap.Charmap)
+	switch {
+	case layout.Fields == nil:
+		return layout, errors.New("fixed-width records need a --layout")
+	case singleByte:
+		layout.Bytes = false
+	case e != nil && layout.Bytes:
+		return layout, fmt.Errorf("--widths bytes works with UTF-8 and encodings of one byte a character, not with %s", name)
+	}
+	return layout, err
+}
