@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -15,7 +16,8 @@ type layout struct {
 	ending   string
 	header   func(in input) string
 	line     func(in input, r record) string
-	children int // order lines in each record
+	whole    func(w io.Writer, in input) error // in place of header and line
+	children int                               // order lines in each record
 }
 
 var (
@@ -111,12 +113,21 @@ func (in input) write(path string) error {
 		return err
 	}
 	w := bufio.NewWriter(f) // keeps its first error for Flush
+	err = in.writeTo(w)
+	// Sync now, or the kernel would write the file out during a timed run.
+	return errors.Join(err, w.Flush(), f.Sync(), f.Close())
+}
+
+// writeTo needs a writer that reports its first error when it is flushed or closed.
+func (in input) writeTo(w io.Writer) error {
+	if in.layout.whole != nil {
+		return in.layout.whole(w, in)
+	}
 	if in.layout.header != nil {
-		_, _ = w.WriteString(in.layout.header(in) + "\n")
+		_, _ = io.WriteString(w, in.layout.header(in)+"\n")
 	}
 	for r := range in.records() {
-		_, _ = w.WriteString(in.layout.line(in, r) + "\n")
+		_, _ = io.WriteString(w, in.layout.line(in, r)+"\n")
 	}
-	// Sync now, or the kernel would write the file out during a timed run.
-	return errors.Join(w.Flush(), f.Sync(), f.Close())
+	return nil
 }
