@@ -60,7 +60,7 @@ func (e *Evidence) See(text []byte, form Form, line int64) {
 		text = trim(text)
 	}
 	e.Spelling.Listed = e.Spelling.Listed || e.Spelling.Elements && form == List
-	if !e.guess.note(text, form) || e.Target == nil && e.ruledOut[0]&e.ruledOut[1] == ^kinds(0) {
+	if e.Spelling.meansNull(text, form) || !e.guess.note(text, form) || e.Target == nil && e.ruledOut[0]&e.ruledOut[1] == ^kinds(0) {
 		return
 	}
 	plain := holders(text, form)

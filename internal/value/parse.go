@@ -77,6 +77,9 @@ func NewParser(t Type, r Reading) *Parser {
 	if r.Elements {
 		p.convert = fromElements(p.convert)
 	}
+	if r.Nulls != nil {
+		p.convert = withNulls(p.convert)
+	}
 	if t.Length > 0 {
 		p.tooLong = &Fault{"length", fmt.Sprintf("is longer than %d characters", t.Length)}
 	} else {

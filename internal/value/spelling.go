@@ -13,10 +13,24 @@ type Spelling struct {
 	ShortYears bool        `json:"short_years,omitempty"` // 69 to 99 are in the 1900s, the others in the 2000s
 	Decimal    DecimalMark `json:"decimal,omitempty"`
 	Currency   string      `json:"currency,omitempty"` // the one sign that amounts may carry; any if empty
+	Nulls      []string    `json:"nulls,omitempty"`    // words for no value, in formats that have no null of their own
 
 	// Elements says that the fields are XML elements, of which one may stand for a list.
 	Elements bool `json:"elements,omitempty"`
 	Listed   bool `json:"listed,omitempty"` // they repeat, so that JSON always holds a list
+}
+
+func (s *Spelling) meansNull(text []byte, form Form) bool {
+	return form.Untyped() && slices.ContainsFunc(s.Nulls, func(word string) bool { return string(trim(text)) == word })
+}
+
+func withNulls(convert converter) converter {
+	return func(p *Parser, s *Scratch, text []byte, form Form) (Value, *Fault) {
+		if p.reading.meansNull(text, form) {
+			return Null, nil
+		}
+		return convert(p, s, text, form)
+	}
 }
 
 // DateOrder is how dates in digits are read. The empty order is not settled.

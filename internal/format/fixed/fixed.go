@@ -4,6 +4,7 @@ package fixed
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"slices"
@@ -115,7 +116,7 @@ func (f *Reader) unit(text []byte) int {
 // split adds the fields of the record text, which is at b.Data[at:].
 func (f *Reader) split(b *record.Batch, at int, text []byte) *record.Fault {
 	f.offsets = f.offsets[:0]
-	if !f.layout.Bytes && utf8.RuneCount(text) != len(text) {
+	if !f.layout.Bytes && !ascii(text) {
 		for i := range string(text) {
 			f.offsets = append(f.offsets, i)
 		}
@@ -139,6 +140,17 @@ func (f *Reader) split(b *record.Batch, at int, text []byte) *record.Fault {
 		b.Fields = append(b.Fields, found)
 	}
 	return nil
+}
+
+func ascii(text []byte) bool {
+	var seen uint64
+	for ; len(text) >= 8; text = text[8:] {
+		seen |= binary.LittleEndian.Uint64(text)
+	}
+	for _, c := range text {
+		seen |= uint64(c)
+	}
+	return seen&0x8080808080808080 == 0
 }
 
 // offset returns the byte at a position, or the end of a record whose trailing spaces were cut.

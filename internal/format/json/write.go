@@ -47,11 +47,13 @@ func (w *Writer) Value(b *record.Batch, data []byte) {
 }
 
 func (w *Writer) span(b *record.Batch, data []byte) {
-	f := record.Field{Start: uint32(len(b.Data)), End: uint32(len(data)), Name: uint16(w.name), Form: value.FormOf(data[len(b.Data)])}
-	if f.Form == value.String {
-		f.Start, f.End = f.Start+1, f.End-1
+	start, end, form := len(b.Data), len(data), value.FormOf(data[len(b.Data)])
+	if form == value.String {
+		start, end = start+1, end-1
 	}
-	b.Data, b.Fields = data, append(b.Fields, f)
+	b.Data, b.Fields = data, append(b.Fields, record.Field{})
+	f := &b.Fields[len(b.Fields)-1] // filled in place, which is faster than copying it there
+	f.Start, f.End, f.Name, f.Form = uint32(start), uint32(end), uint16(w.name), form
 	w.name++
 }
 

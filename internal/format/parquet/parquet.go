@@ -85,11 +85,17 @@ func (p *Reader) add(b *record.Batch) (err error) {
 	w := p.writer
 	w.Begin(b)
 	for _, field := range p.fields {
-		l := field.leaves[0]
-		if field.children != nil || field.repeated || l.form == value.Nothing || l.peek().IsNull() {
+		if field.children != nil || field.repeated {
 			w.Value(b, field.appendJSON(w.Key(b)))
-		} else {
-			v := l.take()
+			continue
+		}
+		l := field.leaves[0]
+		switch v := l.take(); {
+		case v.IsNull():
+			w.Value(b, append(w.Key(b), "null"...))
+		case l.form == value.Nothing:
+			w.Value(b, l.spell(w.Key(b), v))
+		default:
 			w.Spelled(b, l.spell(w.Key(b), v), v.ByteArray(), l.form)
 		}
 	}

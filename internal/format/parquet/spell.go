@@ -154,7 +154,8 @@ func appendDecimal(dst []byte, v *parquet.Value, scale int) []byte {
 }
 
 func appendDate(dst []byte, v *parquet.Value) []byte {
-	return append(time.Unix(int64(v.Int32())*86400, 0).UTC().AppendFormat(append(dst, '"'), time.DateOnly), '"')
+	dst = appendTimestamp(dst, time.Unix(int64(v.Int32())*86400, 0), false) // the one layout that time formats quickly
+	return append(dst[:len(dst)-len(`T00:00:00"`)], '"')
 }
 
 func appendTimestamp(dst []byte, t time.Time, instant bool) []byte {
@@ -165,8 +166,10 @@ func appendTimestamp(dst []byte, t time.Time, instant bool) []byte {
 	return append(dst, '"')
 }
 
+var uuid = value.Type{Kind: value.UUID}
+
 func appendUUID(dst []byte, v *parquet.Value) []byte {
-	return append((&value.Type{Kind: value.UUID}).AppendText(append(dst, '"'), value.OfBytes(v.ByteArray())), '"')
+	return append(uuid.AppendText(append(dst, '"'), value.OfBytes(v.ByteArray())), '"')
 }
 
 func appendInterval(dst []byte, v *parquet.Value) []byte {
