@@ -68,7 +68,7 @@ func (e *Evidence) See(text []byte, form Form, line int64) {
 	switch point := bytes.IndexByte(text, '.'); {
 	case form > String || plain&^numberKinds != 0 || plain != 0 && point < 0:
 		e.groupedOnly = -1
-	case plain != 0 && len(text)-point != len(".000"):
+	case plain != 0 && !mayGroup(text, point):
 		e.marks[0].add(text, line)
 		ways[1], e.groupedOnly = 0, -1
 	case standsForNothing(text):
@@ -158,10 +158,20 @@ func (e *Evidence) seeDate(text []byte, line int64) (ways [2]kinds) {
 	return ways
 }
 
-// Unusual reports whether the fields so far hold a spelling that the rest of the file must settle.
-func (e *Evidence) Unusual(semicolons bool) bool {
-	return e.may(numberKinds) && e.Spelling.Decimal == "" && (e.unplain || semicolons && e.marks[0].count == 0 && e.marks[either].count > 0) ||
-		e.may(dateKinds) && e.Spelling.Dates == "" && e.orders[0].count+e.orders[1].count+e.orders[either].count+e.shortYear.count > 0
+// Needed reports whether the column's values cannot be read without the spelling that Settle found.
+func (e *Evidence) Needed() bool {
+	s := &e.Spelling
+	return s.Listed || s.Dates != "" && e.may(dateKinds) && e.orders != votes{} ||
+		s.Decimal != "" && e.may(numberKinds) && (e.unplain || e.marks[either].count > 0 && (s.Semicolons || s.Decimal == DecimalComma))
+}
+
+// Misread returns a doubt if a value before the line, taken as it looked, is not what Settle makes of it.
+func (e *Evidence) Misread(before int64) *Doubt {
+	if first := e.marks[either]; e.Spelling.Decimal == DecimalComma && first.count > 0 && first.line < before {
+		return first.doubt("was loaded with a decimal point, but later values have a decimal comma; " +
+			"go on with --decimal point, or remove the rows and load the file with --decimal comma and a --run-key")
+	}
+	return nil
 }
 
 // may reports whether the column is, or may become, of one of the kinds.
@@ -173,9 +183,8 @@ func (e *Evidence) may(set kinds) bool {
 }
 
 // Settle completes the spelling of each column of a file: from its own values,
-// or failing that from the columns beside it, if they agree. With semicolons
-// between fields, 1.234 is as likely to have a thousands mark as a fraction.
-func Settle(columns []*Evidence, semicolons bool) {
+// or failing that from the columns beside it, if they agree.
+func Settle(columns []*Evidence) {
 	var marks, orders [2]int
 	for _, e := range columns {
 		for i := range 2 {
@@ -190,7 +199,7 @@ func Settle(columns []*Evidence, semicolons bool) {
 	for _, e := range columns {
 		if s := &e.Spelling; s.Decimal == "" && e.may(numberKinds) {
 			beside := marks
-			if !e.unplain && !semicolons { // 1.234 has its usual meaning, unless other columns cast doubt on it
+			if !e.unplain && !s.Semicolons { // 1.234 has its usual meaning, unless other columns cast doubt on it
 				beside[0]++
 			}
 			var side int

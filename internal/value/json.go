@@ -39,7 +39,7 @@ func fromElements(convert converter) converter {
 		switch {
 		case form == List && !holdsLists:
 			return Value{}, repeated
-		case form == List || !holdsLists:
+		case !holdsLists || form == List || form == Number || form == Boolean: // the last two are computed
 			return convert(p, s, text, form)
 		case form != Object:
 			if fault := checkText(text); fault != nil {

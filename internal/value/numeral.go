@@ -103,14 +103,21 @@ func (n *numeral) readings(buf []byte) (point, comma []byte) {
 	return point, comma
 }
 
-// withComma keeps a converter of plain numbers from taking a thousands point for a decimal one.
-func withComma(plain converter) converter {
+// doubtingPoints keeps a converter of plain numbers from taking a thousands point for a decimal one.
+func doubtingPoints(plain converter) converter {
 	return func(p *Parser, s *Scratch, text []byte, form Form) (Value, *Fault) {
-		if form == Number || bytes.IndexByte(text, '.') < 0 {
+		point := bytes.IndexByte(text, '.')
+		if form == Number || point < 0 || p.reading.Decimal == "" && !mayGroup(text, point) {
 			return plain(p, s, text, form)
 		}
 		return p.numeral(plain, s, text)
 	}
+}
+
+// mayGroup reports whether the point of a plain number could be a thousands mark.
+func mayGroup(text []byte, point int) bool {
+	whole := bytes.TrimLeft(text[:point], "+-")
+	return countDigits(text[point+1:]) == 3 && len(whole) >= 1 && len(whole) <= 3 && whole[0] != '0'
 }
 
 // numeral converts text that is not a plain number.

@@ -71,8 +71,8 @@ func NewParser(t Type, r Reading) *Parser {
 	case Array:
 		p.convert, p.elem = (*Parser).array, NewParser(*t.Elem, r)
 	}
-	if t.Numeric() && r.Decimal == DecimalComma {
-		p.convert = withComma(p.convert)
+	if t.Numeric() && (r.Decimal == DecimalComma || r.Decimal == "" && r.Semicolons) {
+		p.convert = doubtingPoints(p.convert)
 	}
 	if r.Elements {
 		p.convert = fromElements(p.convert)

@@ -15,6 +15,10 @@ type Spelling struct {
 	Currency   string      `json:"currency,omitempty"` // the one sign that amounts may carry; any if empty
 	Nulls      []string    `json:"nulls,omitempty"`    // words for no value, in formats that have no null of their own
 
+	// Semicolons says that they separate the file's fields. 1.234 is then as
+	// likely to have a thousands mark as a fraction, and so needs settling.
+	Semicolons bool `json:"semicolons,omitempty"`
+
 	// Elements says that the fields are XML elements, of which one may stand for a list.
 	Elements bool `json:"elements,omitempty"`
 	Listed   bool `json:"listed,omitempty"` // they repeat, so that JSON always holds a list

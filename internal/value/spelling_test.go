@@ -7,6 +7,7 @@ import (
 
 // readColumn settles a column's spelling beside another, and returns its type, its values and any doubt.
 func readColumn(target *Type, given Spelling, semicolons bool, texts, beside []string) (Kind, string, *Doubt) {
+	given.Semicolons = semicolons
 	e, other := &Evidence{Spelling: given, Target: target}, &Evidence{}
 	for i, text := range texts {
 		e.See([]byte(text), Bare, int64(i+1))
@@ -14,8 +15,11 @@ func readColumn(target *Type, given Spelling, semicolons bool, texts, beside []s
 	for _, text := range beside {
 		other.See([]byte(text), Bare, 1)
 	}
-	Settle([]*Evidence{e, other}, semicolons)
+	Settle([]*Evidence{e, other})
 	t, doubt := e.Type()
+	if !e.Needed() {
+		e.Spelling = given
+	}
 	var values []string
 	for _, text := range texts {
 		v, fault := NewParser(t, Reading{Spelling: e.Spelling}).Parse(&Scratch{}, []byte(text), Bare)
