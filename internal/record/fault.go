@@ -19,6 +19,7 @@ type Fault struct {
 // Codes that more than one package gives or looks for.
 const (
 	Malformed  = "malformed"
+	Truncated  = "oversized" // only the start of the record is kept
 	NotNull    = "not_null"
 	Duplicate  = "duplicate_key"
 	MissingKey = "missing_key"
@@ -49,7 +50,7 @@ func (b *Batch) AddOversized(line int64, at, limit int) {
 	kept := min(limit, 64<<10)
 	b.DropFields()
 	b.Add(line, at, at+kept, &Fault{
-		Code:  "too_large",
+		Code:  Truncated,
 		Cause: "the record is too large",
 		Message: "the record is longer than " + Size(limit) + ", and only its first " + Size(kept) +
 			" are kept here; load it by itself with a higher --max-record-size",

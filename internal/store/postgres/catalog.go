@@ -1,0 +1,145 @@
+package postgres
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rowdock/rowdock/internal/store"
+)
+
+var (
+	//go:embed describe.sql
+	describeSQL string
+	//go:embed version.sql
+	versionSQL string
+)
+
+// description is what describe.sql gives.
+type description struct {
+	store.Name
+	Kind, Version                       string
+	Rules, Secured, Readable, Inherited bool
+	Volatile, Triggers, Before          bool
+
+	Types   catalogTypes
+	Columns []struct {
+		Number, Modifier                   int
+		Type                               uint32
+		Name, FullType, Default, Collation string
+		NotNull, Generated, Inexact        bool
+	}
+	Checks []struct {
+		store.Check
+		Columns []int
+	}
+	Keys []struct {
+		store.Key
+		Columns, Mentions []int
+	}
+	References []struct {
+		store.Reference
+		Columns []int
+	}
+	Cascades []store.Name
+}
+
+func (t *tx) Describe(ctx context.Context, name store.Name) (*store.Table, error) {
+	if len(name.Table) > dialect.MaxName { // the server would shorten it without a word
+		return nil, fmt.Errorf("the table name %q is longer than %d bytes; choose another with --table", name.Table, dialect.MaxName)
+	}
+	var answer []byte
+	quoted := dialect.Table(name)
+	_, err := t.execParams(ctx, strings.Replace(describeSQL, "VERSION", versionSQL, 1),
+		params{values: [][]byte{[]byte(quoted), []byte(strings.ToLower(quoted))}},
+		func(row store.Row) { answer = slices.Clone(row[0]) })
+	if err != nil || answer == nil {
+		return nil, classify(err, nil)
+	}
+	var d description
+	if err := json.Unmarshal(answer, &d); err != nil {
+		return nil, err
+	}
+	if !strings.Contains("rpvf", d.Kind) {
+		return nil, fmt.Errorf("%s is not a table or a view that can be written", name)
+	}
+	return d.table(), nil
+}
+
+func (d *description) table() *store.Table {
+	view := d.Kind == "v"
+	table := &store.Table{
+		Name: d.Name, Cascades: d.Cascades, Volatile: d.Volatile, Version: d.Version,
+		Triggers:   d.Triggers || d.Rules || view,
+		Rewrites:   d.Before || d.Rules || view,
+		Hidden:     d.Secured || !d.Readable || d.Inherited || view,
+		InsertOnly: d.Secured || d.Rules || view, // COPY refuses the first and ignores the second
+	}
+	numbered := map[int]*store.Column{}
+	for _, c := range d.Columns {
+		base, _, domain := d.Types.resolve(c.Type, c.Modifier)
+		column := &store.Column{
+			Name: c.Name, Type: d.Types.valueType(c.Type, c.Modifier), Generated: c.Generated,
+			NotNull: c.NotNull || domain.NotNull, Default: cmp.Or(c.Default, domain.Default),
+			BaseType: base.SQL, FullType: c.FullType, Collation: c.Collation,
+		}
+		if d.Types[c.Type].Base != 0 { // a cast to a domain could raise the domain's own errors
+			column.FullType = base.SQL
+		}
+		column.Serial = strings.Contains(column.Default, "nextval(")
+		column.Inexact = c.Inexact || base.inexact(column.Type)
+		table.Columns, numbered[c.Number] = append(table.Columns, column), column
+	}
+	columns := func(numbers []int) (list []*store.Column) {
+		for _, n := range numbers {
+			if c := numbered[n]; c != nil && !slices.Contains(list, c) {
+				list = append(list, c)
+			}
+		}
+		return list
+	}
+	for _, c := range d.Checks {
+		if !slices.ContainsFunc(c.Columns, func(n int) bool { return n <= 0 }) { // not the whole row or a system column
+			c.Check.Columns = columns(c.Columns)
+		}
+		table.Checks = append(table.Checks, &c.Check)
+	}
+	for _, k := range d.Keys {
+		if k.Irregular {
+			k.Columns = append(k.Columns, k.Mentions...)
+		}
+		k.Key.Columns = columns(k.Columns)
+		table.Keys = append(table.Keys, &k.Key)
+	}
+	for _, r := range d.References {
+		r.Reference.Columns = columns(r.Columns)
+		table.References = append(table.References, &r.Reference)
+	}
+	return table
+}
+
+// verify checks that the tables are still as they were described. Binary data
+// carries no types, so bytes meant for an older column could pass for other
+// values. The writes have locked the tables, so none can change after this.
+func (t *tx) verify(ctx context.Context) error {
+	for _, table := range t.used {
+		if table.Version == "" {
+			continue
+		}
+		same := false
+		_, err := t.execParams(ctx, "SELECT "+versionSQL+" FROM pg_class c WHERE c.oid = to_regclass($1)",
+			params{values: [][]byte{[]byte(dialect.Table(table.Name))}},
+			func(row store.Row) { same = string(row[0]) == table.Version })
+		if err != nil {
+			return classify(err, nil)
+		}
+		if !same {
+			return store.ErrSchemaChanged
+		}
+	}
+	return nil
+}

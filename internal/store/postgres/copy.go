@@ -1,0 +1,120 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/rowdock/rowdock/internal/store"
+	"github.com/rowdock/rowdock/internal/value"
+)
+
+// copy inserts with COPY: in binary, unless a column's type has only a text form here.
+func (t *tx) copy(ctx context.Context, st *store.Statement, given []int) (store.Result, error) {
+	columns := st.ColumnsAt(given)
+	sql := "COPY " + dialect.Table(st.Table.Name) + " (" + dialect.List(columns) + ") FROM STDIN"
+	data := &copyData{st: st, given: given, left: st.Pick, buffer: t.buffer[:0]}
+	if !slices.ContainsFunc(columns, func(c *store.Column) bool { return c.Type.Kind == value.Array || c.Type.Kind == value.Other }) {
+		sql += " (FORMAT binary)"
+		data.buffer = append(data.buffer, "PGCOPY\n\xff\r\n\x00"+"\x00\x00\x00\x00"+"\x00\x00\x00\x00"...)
+		for _, c := range columns {
+			data.wires = append(data.wires, wireOf(&c.Type))
+		}
+	}
+
+	tag, err := t.pg.CopyFrom(ctx, data, t.script(sql))
+	if err == nil {
+		t.buffer = data.buffer
+		if !st.Table.Rewrites {
+			return store.Result{}, nil
+		}
+		return store.Result{Dropped: len(st.Pick) - int(tag.RowsAffected())}, nil
+	}
+	t.buffer = nil // after a lost connection the library may still be reading into it
+	classified := classify(err, t.used)
+	if refusal, ok := errors.AsType[*store.Refusal](classified); ok {
+		if line := copyLine(err, st.Table); line >= 1 && line <= len(st.Pick) {
+			refusal.Row = st.Pick[line-1]
+		}
+	}
+	return store.Result{}, classified
+}
+
+// copyLine finds the line number in an error's prose, in any language. It is only a hint.
+func copyLine(err error, table *store.Table) int {
+	pgErr, _ := errors.AsType[*pgconn.PgError](err)
+	for _, line := range slices.Backward(strings.Split(pgErr.Where, "\n")) {
+		if _, rest, ok := strings.Cut(line, table.Name.Table); ok && strings.Contains(line, "COPY") {
+			numbers := strings.FieldsFunc(rest, func(c rune) bool { return c < '0' || c > '9' })
+			if len(numbers) > 0 {
+				n, _ := strconv.Atoi(numbers[0])
+				return n
+			}
+		}
+	}
+	return 0
+}
+
+// copyData encodes rows as they are sent, so the server works meanwhile and
+// rows after a refused one are mostly never encoded.
+type copyData struct {
+	st     *store.Statement
+	given  []int
+	wires  []wire // nil for text
+	left   []int32
+	buffer []byte
+	sent   int
+	text   []byte
+}
+
+func (d *copyData) Read(out []byte) (int, error) {
+	if len(d.buffer)-d.sent < len(out) {
+		d.buffer, d.sent = d.buffer[:copy(d.buffer, d.buffer[d.sent:])], 0
+		for ; len(d.left) > 0 && len(d.buffer) < len(out); d.left = d.left[1:] {
+			if row := d.st.Row(d.left[0]); d.wires != nil {
+				d.buffer = d.appendBinary(d.buffer, row)
+			} else {
+				d.buffer = d.appendText(d.buffer, row)
+			}
+		}
+	}
+	n := copy(out, d.buffer[d.sent:])
+	if d.sent += n; len(d.left) == 0 && d.sent == len(d.buffer) {
+		return n, io.EOF
+	}
+	return n, nil
+}
+
+func (d *copyData) appendBinary(dst []byte, row []value.Value) []byte {
+	dst = be.AppendUint16(dst, uint16(len(d.given)))
+	for i, at := range d.given {
+		dst = d.wires[i].append(dst, row[at])
+	}
+	return dst
+}
+
+var textEscapes = [256]byte{'\\': '\\', '\n': 'n', '\r': 'r', '\t': 't'}
+
+func (d *copyData) appendText(dst []byte, row []value.Value) []byte {
+	for _, at := range d.given {
+		if !row[at].Present() {
+			dst = append(dst, "\\N\t"...)
+			continue
+		}
+		d.text = d.st.Columns[at].Type.AppendText(d.text[:0], row[at])
+		for _, c := range d.text {
+			if escape := textEscapes[c]; escape != 0 {
+				dst, c = append(dst, '\\'), escape
+			}
+			dst = append(dst, c)
+		}
+		dst = append(dst, '\t')
+	}
+	dst[len(dst)-1] = '\n'
+	return dst
+}
