@@ -1,0 +1,179 @@
+package document
+
+import (
+	"bytes"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/rowdock/rowdock/internal/record"
+	"github.com/rowdock/rowdock/internal/value"
+)
+
+// Origin is what is known of a batch's records beside their fields.
+type Origin struct {
+	Source     string
+	Load       int64 // the ledger's id
+	LoadID     int64 // for the load id column
+	ReceivedAt time.Time
+	Header     http.Header
+	Number     func(i int) int64 // of record i within its load, from 1
+}
+
+// path leads to a value: a field, then members and list positions inside it.
+type path struct {
+	variable     string
+	whole, first string // folded: a header may have a name with dots in it
+	steps        []string
+}
+
+func newPath(text string) *path {
+	steps := strings.Split(text, ".")
+	if strings.HasPrefix(text, "$") {
+		return &path{variable: steps[0], steps: steps[1:]}
+	}
+	return &path{whole: fold(text), first: fold(steps[0]), steps: steps[1:]}
+}
+
+// scope is one record at a time, as paths and expressions see it.
+type scope struct {
+	in     *record.Batch
+	origin *Origin
+	at     int
+
+	folded  []string
+	paths   map[string]*path
+	decoder jsontext.Decoder
+}
+
+func newScope(in *record.Batch, origin *Origin) *scope {
+	return &scope{in: in, origin: origin, paths: map[string]*path{}}
+}
+
+// Lookup follows a path for an expression.
+func (s *scope) Lookup(text string) ([]byte, value.Form) {
+	if s.paths[text] == nil {
+		s.paths[text] = newPath(text)
+	}
+	if text, form, found := s.follow(s.paths[text]); found {
+		return text, form
+	}
+	return nil, value.Nothing
+}
+
+func (s *scope) follow(p *path) (text []byte, form value.Form, found bool) {
+	switch p.variable {
+	case "":
+		if text, form, found = s.field(p.whole); found || len(p.steps) == 0 {
+			return text, form, found
+		}
+		text, form, found = s.field(p.first)
+	case "$record":
+		text, form, found = s.object(), value.Object, true
+	case "$source":
+		return []byte(s.origin.Source), value.String, true
+	case "$line":
+		return strconv.AppendInt(nil, s.in.Records[s.at].Line, 10), value.Number, true
+	case "$load":
+		return strconv.AppendInt(nil, s.origin.Load, 10), value.Number, true
+	case "$received_at":
+		return s.origin.ReceivedAt.UTC().AppendFormat(nil, "2006-01-02T15:04:05.999999Z"), value.String, true
+	case "$header":
+		values := s.origin.Header.Values(strings.Join(p.steps, "."))
+		return []byte(strings.Join(values, ", ")), value.Quoted, values != nil
+	}
+	for _, step := range p.steps {
+		if !found || form == value.Nothing {
+			break
+		}
+		text, form, found = s.inside(text, step)
+	}
+	return text, form, found
+}
+
+func (s *scope) field(folded string) (text []byte, form value.Form, found bool) {
+	for len(s.folded) < len(s.in.Names) {
+		s.folded = append(s.folded, fold(s.in.Names[len(s.folded)]))
+	}
+	for _, f := range s.in.FieldsOf(s.at) {
+		if s.folded[f.Name] == folded {
+			return s.in.Text(f), f.Form, true
+		}
+	}
+	return nil, 0, false
+}
+
+// inside returns a member of a JSON object or an element of a list.
+func (s *scope) inside(doc []byte, step string) (text []byte, form value.Form, found bool) {
+	d := &s.decoder
+	d.Reset(bytes.NewBuffer(doc), lenient...)
+	open, err := d.ReadToken()
+	if err != nil || open.Kind() != '{' && open.Kind() != '[' {
+		return nil, 0, false
+	}
+	object, folded := open.Kind() == '{', fold(step)
+	for i := 0; ; i++ {
+		name := strconv.Itoa(i)
+		if object {
+			token, err := d.ReadToken()
+			if err != nil || token.Kind() != '"' {
+				return text, form, found
+			}
+			name = token.String()
+		}
+		raw, err := d.ReadValue()
+		if err != nil {
+			return text, form, found
+		}
+		if name != step && (found || fold(name) != folded) {
+			continue
+		}
+		end := int(d.InputOffset())
+		if text, form, found = doc[end-len(raw):end], value.FormOf(raw[0]), true; form == value.String {
+			if text, err = jsontext.AppendUnquote(nil, raw); err != nil {
+				text = []byte{0xff} // so that the column refuses it, as it would the original
+			}
+		}
+		if name == step {
+			return text, form, true
+		}
+	}
+}
+
+var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
+
+// object spells the record as a JSON object.
+func (s *scope) object() []byte { return AppendJSON(nil, s.in, s.at) }
+
+// AppendJSON appends record i as a JSON object. Text that is not UTF-8 stays so.
+func AppendJSON(dst []byte, in *record.Batch, i int) []byte {
+	quote := func(text []byte) {
+		if quoted, err := jsontext.AppendQuote(dst, text); err == nil {
+			dst = quoted
+		} else {
+			dst = append(quoted[:len(quoted)-1], 0xff, '"')
+		}
+	}
+	dst = append(dst, '{')
+	for n, f := range in.FieldsOf(i) {
+		if n > 0 {
+			dst = append(dst, ',')
+		}
+		quote([]byte(in.Names[f.Name]))
+		dst = append(dst, ':')
+		switch text := in.Text(f); {
+		case f.Form == value.Nothing || f.Form == value.Bare && len(text) == 0:
+			dst = append(dst, "null"...)
+		case f.Form == value.Binary:
+			quote((&value.Type{Kind: value.Bytes}).AppendText(nil, value.OfBytes(text)))
+		case f.Form.Untyped() || f.Form == value.String:
+			quote(text)
+		default:
+			dst = append(dst, text...)
+		}
+	}
+	return append(dst, '}')
+}

@@ -1,0 +1,64 @@
+package engine
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/rowdock/rowdock/internal/document"
+	"github.com/rowdock/rowdock/internal/store"
+)
+
+// keySet maps the hashes of keys to a row that has them.
+type keySet map[uint64]int32
+
+// keyReader reads one key from rows. Keys with equal bytes are equal to the
+// database too; the reverse holds unless a column is Inexact.
+type keyReader struct {
+	rows      *document.Rows
+	positions []int // nil if the rows lack a column
+	seed      uint64
+	a, b      []byte
+}
+
+func newKeyReader(rows *document.Rows, columns []*store.Column) *keyReader {
+	k := &keyReader{rows: rows, seed: xxh3.HashString(store.Names(columns))}
+	if positions, all := rows.Positions(columns); all {
+		k.positions = positions
+	}
+	return k
+}
+
+// spell appends a row's key, and reports whether it has a whole one.
+func (k *keyReader) spell(dst []byte, row int32) ([]byte, bool) {
+	values := k.rows.Row(row)
+	for _, at := range k.positions {
+		if !values[at].Present() {
+			return dst, false
+		}
+		dst = k.rows.Columns[at].Type.AppendKey(dst, values[at])
+	}
+	return dst, k.positions != nil
+}
+
+func (k *keyReader) hash(row int32) (hash uint64, ok bool) {
+	k.a, ok = k.spell(k.a[:0], row)
+	return xxh3.Hash(k.a) ^ k.seed, ok
+}
+
+// same settles what equal hashes suggest.
+func (k *keyReader) same(row, other int32) bool {
+	k.a, _ = k.spell(k.a[:0], row)
+	k.b, _ = k.spell(k.b[:0], other)
+	return bytes.Equal(k.a, k.b)
+}
+
+func (k *keyReader) in(row int32, sets []keySet) bool {
+	hash, ok := k.hash(row)
+	return ok && slices.ContainsFunc(sets, func(set keySet) bool { _, found := set[hash]; return found })
+}
+
+func inexact(columns []*store.Column) bool {
+	return slices.ContainsFunc(columns, func(c *store.Column) bool { return c.Inexact })
+}

@@ -1,0 +1,247 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/rowdock/rowdock/internal/document"
+	"github.com/rowdock/rowdock/internal/store"
+)
+
+// This file says when records may be applied in another order than their own,
+// or together, with the same result.
+
+func anywhere(rows *document.Rows, is func(*document.Rows) bool) bool {
+	return is(rows) || slices.ContainsFunc(rows.Children, func(child *document.Rows) bool { return anywhere(child, is) })
+}
+
+// numbered reports whether inserting the rows makes the database count out ids.
+func numbered(rows *document.Rows) bool {
+	return slices.ContainsFunc(rows.Plan.Table.Columns, func(c *store.Column) bool {
+		if !c.Serial || rows.Plan.Join != nil && slices.Contains(rows.Plan.Join.Columns, c) {
+			return false
+		}
+		at := slices.Index(rows.Columns, c)
+		for i := at; at >= 0 && i < len(rows.Values); i += len(rows.Columns) {
+			if !rows.Values[i].Present() {
+				return true
+			}
+		}
+		return at < 0
+	})
+}
+
+// owner returns the columns that tie a stored row to one record's key.
+func owner(p *document.Plan) []*store.Column {
+	if p.Join != nil {
+		return p.Join.Columns
+	}
+	return p.Key
+}
+
+// sharedKeys returns the unique keys in which one record's row can stand in
+// another's way, although the records have different keys.
+func sharedKeys(rows *document.Rows, own []*store.Column) (shared []*store.Key) {
+	for _, key := range rows.Plan.Table.Keys {
+		given := slices.ContainsFunc(key.Columns, func(c *store.Column) bool { return c.Generated || slices.Contains(rows.Columns, c) })
+		if given && (key.Irregular || !document.Covers(key.Columns, own)) {
+			shared = append(shared, key)
+		}
+	}
+	return shared
+}
+
+// innerReferences returns the foreign keys by which a row can need another record's row.
+func innerReferences(root, p *document.Plan) (inner []*store.Reference) {
+	for _, ref := range p.Table.References {
+		if ref != p.Join && slices.ContainsFunc(root.Tree(), func(other *document.Plan) bool { return other.Table.Name == ref.Parent }) {
+			inner = append(inner, ref)
+		}
+	}
+	return inner
+}
+
+// commute reports whether records with different keys may be applied in any
+// order. The order of generated ids in the rows' own table is left aside.
+func commute(root *document.Plan, rows *document.Rows) bool {
+	return !anywhere(rows, func(r *document.Rows) bool {
+		own := owner(r.Plan)
+		if r == rows {
+			own = r.Plan.Key
+		}
+		return r.Plan.Table.Triggers || innerReferences(root, r.Plan) != nil ||
+			rows.Plan.Key != nil && sharedKeys(r, own) != nil || r != rows && numbered(r)
+	})
+}
+
+// guessable reports whether a batch written before its turn is either right or seen to fail.
+func guessable(rows *document.Rows) bool {
+	p := rows.Plan
+	inserts := p.OpField != "" || p.Op != document.Update && p.Op != document.Delete
+	return commute(p, rows) && !inexact(p.Key) && !(inserts && numbered(rows))
+}
+
+// steps splits rows into sets without a repeated key, to be applied one after
+// another. Where records commute, step n holds each key's n-th record, and
+// reordered is true. Otherwise a step ends before each repeat.
+func (a *applier) steps(rows *document.Rows, pick []int32) (steps [][]int32, reordered bool, err error) {
+	if len(pick) == 1 || inexact(rows.Plan.Key) && a.Dialect.Embedded {
+		return slices.Collect(slices.Chunk(pick, 1)), false, nil
+	}
+	key := newKeyReader(rows, rows.Plan.Key)
+	identify := key.hash // a clash of hashes costs only a step
+	if inexact(rows.Plan.Key) {
+		result, err := a.run(rows, &store.Statement{Verb: store.Group, Pick: pick, Key: key.positions})
+		if err != nil {
+			return nil, false, err
+		}
+		first := map[int32]int32{}
+		for _, hit := range result.Hits {
+			first[hit.Row] = hit.Mark - hit.Row
+		}
+		identify = func(row int32) (uint64, bool) {
+			_, whole := key.hash(row)
+			return uint64(row + first[row]), whole
+		}
+	}
+
+	reordered = commute(a.Plan, rows) && (rows.Plan.Join == nil || !numbered(rows))
+	after := make(map[uint64]int32, len(pick)) // the first step that a key's next record may be in
+	steps = [][]int32{make([]int32, 0, len(pick))}
+	for _, row := range pick {
+		var step int32
+		id, whole := identify(row)
+		if whole {
+			step = after[id]
+		}
+		if !reordered {
+			step = max(step, int32(len(steps)-1))
+		}
+		if int(step) == len(steps) {
+			steps = append(steps, nil)
+		}
+		if steps[step] = append(steps[step], row); whole {
+			after[id] = step + 1
+		}
+	}
+	return steps, reordered, nil
+}
+
+// apart is the failure that makes a row's record be applied by itself.
+func apart(rows *document.Rows, row int32) error { return &failure{suspect: rows.Record(row)} }
+
+// checkShared fails if a row wants a unique value that another record's row holds.
+// Whether it gets it depends on which of the two records comes first.
+func (a *applier) checkShared(rows *document.Rows, pick []int32, own []*store.Column) error {
+	if len(pick) == 0 {
+		return nil
+	}
+	ownAt, _ := rows.Positions(own)
+	for _, key := range sharedKeys(rows, own) {
+		at, all := rows.Positions(key.Columns)
+		added := slices.ContainsFunc(rows.Assignments(), func(s store.Assignment) bool { return s.Add && slices.Contains(at, s.At) })
+		for _, row := range pick {
+			absent := 0
+			for _, i := range at {
+				if rows.Row(row)[i].Absent() && !slices.Contains(ownAt, i) {
+					absent++
+				}
+			}
+			// Unless the record settles the whole value, there is nothing to look for.
+			if key.Irregular || !all || added || absent > 0 && (absent < len(at) || rows.Columns[at[0]].Default != "" && !rows.Columns[at[0]].Serial) {
+				return apart(rows, row)
+			}
+		}
+		result, err := a.run(rows, &store.Statement{Verb: store.Find, Pick: pick, Key: at, Unless: ownAt})
+		if err != nil {
+			return err
+		} else if len(result.Hits) > 0 {
+			return apart(rows, slices.MinFunc(result.Hits, byRow).Row)
+		}
+	}
+	return a.checkSharedBelow(rows, pick)
+}
+
+func (a *applier) checkSharedBelow(rows *document.Rows, pick []int32) error {
+	if !slices.ContainsFunc(rows.Children, func(child *document.Rows) bool {
+		return anywhere(child, func(r *document.Rows) bool { return sharedKeys(r, owner(r.Plan)) != nil })
+	}) {
+		return nil
+	}
+	// Children of a parent that is stored already may keep their own values.
+	var stored store.Result
+	key := rows.Plan.Key
+	if primary := rows.Plan.Table.PrimaryKey(); key == nil && primary != nil {
+		key = primary.Columns
+	}
+	if at, all := rows.Positions(key); all && key != nil {
+		var err error
+		if stored, err = a.run(rows, &store.Statement{Verb: store.Find, Pick: pick, Key: at, Returning: rows.Plan.Joined}); err != nil {
+			return err
+		}
+	}
+	for _, child := range rows.Children {
+		if _, err := a.link(rows, child, stored.Hits); err != nil {
+			return err
+		}
+		var below []int32
+		for _, row := range pick {
+			below = appendList(below, child, row)
+		}
+		if err := a.checkShared(child, below, owner(child.Plan)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkReferences fails if a row may refer to a later one, which a statement
+// for both would allow.
+func (a *applier) checkReferences(rows *document.Rows, pick []int32) error {
+	p := rows.Plan
+	if len(pick) < 2 && a.alone {
+		return nil
+	}
+	for _, ref := range innerReferences(a.Plan, p) {
+		targets := p.Table.ColumnsNamed(ref.ParentColumns)
+		from, to := newKeyReader(rows, ref.Columns), newKeyReader(rows, targets)
+		removes := slices.ContainsFunc(pick, func(row int32) bool { return rows.Op(row) == document.Delete })
+		if ref.Parent != p.Table.Name || p.Join != nil || removes || p.Key != nil && !document.Covers(p.Key, targets) || p.Table.Hidden {
+			if a.alone {
+				continue
+			}
+			return apart(rows, pick[0])
+		}
+		to.seed = from.seed
+		earlier := keySet{}
+		var unknown []int32
+		for _, row := range pick {
+			if hash, ok := to.hash(row); ok {
+				earlier[hash] = row
+			}
+			if _, refers := from.hash(row); refers && !from.in(row, []keySet{earlier}) {
+				unknown = append(unknown, row)
+			}
+		}
+		if missing, err := a.missingTargets(rows, unknown, from.positions, targets); err != nil {
+			return err
+		} else if len(missing) > 0 {
+			return apart(rows, missing[0])
+		}
+	}
+	return nil
+}
+
+// missingTargets returns the rows whose values at positions are in no stored row's targets.
+func (a *applier) missingTargets(rows *document.Rows, pick []int32, positions []int, targets []*store.Column) ([]int32, error) {
+	if len(pick) == 0 {
+		return nil, nil
+	}
+	renamed := &store.Rows{Columns: slices.Clone(rows.Columns), Values: rows.Values}
+	for i, at := range positions {
+		target := *rows.Columns[at]
+		target.Name = targets[i].Name
+		renamed.Columns[at] = &target
+	}
+	result, err := a.tx.Run(a.ctx, &store.Statement{Verb: store.Find, Table: rows.Plan.Table, Rows: renamed, Pick: pick, Key: positions})
+	return without(pick, result.Hits), err
+}
