@@ -1,0 +1,10 @@
+// Rowdock loads files into SQL databases, exactly once.
+package main
+
+import (
+	"os"
+
+	"github.com/rowdock/rowdock/internal/cli"
+)
+
+func main() { os.Exit(int(cli.Run(os.Args[1:], os.Stdout, os.Stderr))) }

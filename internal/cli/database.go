@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/rowdock/rowdock/internal/document"
+	"github.com/rowdock/rowdock/internal/handler"
+	"github.com/rowdock/rowdock/internal/ledger"
+	"github.com/rowdock/rowdock/internal/store"
+	"github.com/rowdock/rowdock/internal/store/postgres"
+	"github.com/rowdock/rowdock/internal/store/sqlite"
+)
+
+const (
+	defaultDatabase = "sqlite:rowdock.db"
+	schemes         = "postgres://… or sqlite:PATH"
+)
+
+// openStore picks the store by the URL's scheme. create allows a new SQLite file.
+func openStore(url string, create bool) (store.Store, error) {
+	switch scheme, _, _ := strings.Cut(url, ":"); scheme {
+	case "postgres", "postgresql":
+		return postgres.Open(url)
+	case "sqlite":
+		return sqlite.Open(url, create)
+	}
+	return nil, fmt.Errorf("the database must be given as %s", schemes) // without the URL, which may hold a password
+}
+
+// connect reaches the database, or says at once that it cannot. configured is a configuration file's.
+func (a *app) connect(ctx context.Context, configured string, create bool) (*handler.Pool, error) {
+	s, err := openStore(cmp.Or(a.db, configured, os.Getenv("ROWDOCK_DB"), defaultDatabase), create)
+	if err != nil {
+		return nil, document.Mistaken("", "--db: %v", err)
+	}
+	pool := handler.NewPool(s)
+	if err := pool.Warm(ctx); err != nil {
+		return nil, fmt.Errorf("%s cannot be reached: %w\nCheck --db and the database, then run the same command again", s, err)
+	}
+	return pool, nil
+}
+
+// books is a database's ledger, for the commands that read or mend it.
+type books struct {
+	*handler.Pool
+	*ledger.Ledger
+	target string // the ledger's name for --table
+}
+
+// withBooks runs do, unless nothing has ever been loaded into the database.
+func (a *app) withBooks(ctx context.Context, table string, do func(books) error) error {
+	pool, err := a.connect(ctx, "", false)
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+	b := books{Pool: pool}
+	err = store.Transact(ctx, pool, func(tx store.Tx) (err error) {
+		if b.Ledger, err = ledger.Find(ctx, tx, pool.Dialect(), a.ledgerSchema); b.Ledger == nil || table == "" {
+			return err
+		}
+		name := store.ParseName(table)
+		found, err := tx.Describe(ctx, name)
+		if found != nil {
+			name = found.Name
+		}
+		b.target = b.Target(name)
+		return err
+	})
+	if err != nil {
+		return err
+	} else if b.Ledger == nil {
+		a.say("Nothing has been loaded into %s.", pool)
+		return nil
+	}
+	return do(b)
+}

@@ -1,0 +1,134 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rowdock/rowdock/internal/config"
+	"github.com/rowdock/rowdock/internal/document"
+	"github.com/rowdock/rowdock/internal/source/file"
+)
+
+// loadCommand is rowdock load.
+type loadCommand struct {
+	*app
+	given          *config.Given
+	config, chosen string
+	json           bool
+	document       *config.Document // if one was chosen
+}
+
+func (a *app) loadCommand() *cobra.Command {
+	c := &loadCommand{app: a}
+	command := &cobra.Command{
+		Use:   "load FILE...",
+		Short: "Load files, or standard input (-), into a table",
+		Example: "  rowdock load orders.csv\n" +
+			"  rowdock load orders.jsonl --db postgres://localhost/shop --table sales.orders --op upsert",
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error { return c.run(command.Context(), args) },
+	}
+	c.given = addSettings(command, config.OneRun)
+	command.Flags().StringVar(&c.config, "config", "", "the `FILE` with the document types (default with --document: "+defaultConfig+")")
+	command.Flags().StringVar(&c.chosen, "document", "", "load by the document type of this `NAME`; flags override its settings")
+	command.Flags().BoolVar(&c.json, "json", false, "print one JSON object a file on standard output")
+	return command
+}
+
+const defaultConfig = "rowdock.yaml"
+
+func (c *loadCommand) settings() (settings config.Load, database string, err error) {
+	settings = config.Default()
+	if c.config != "" || c.chosen != "" {
+		f, err := config.ReadFile(cmp.Or(c.config, defaultConfig))
+		if err != nil {
+			return settings, "", err
+		}
+		if c.document, err = f.Document(c.chosen); err != nil {
+			return settings, "", err
+		}
+		settings, database = c.document.Load, f.Database
+	}
+	settings = c.given.Over(settings)
+	return settings, database, settings.Complete()
+}
+
+func (c *loadCommand) run(ctx context.Context, args []string) error {
+	settings, database, err := c.settings()
+	if err != nil {
+		return err
+	}
+	if settings.Table == "" && slices.Contains(args, file.Stdin) {
+		return document.Mistaken("", "standard input has no name to give a table; give one with --table")
+	}
+	inputs, err := c.inputs(ctx, args, settings.Reading)
+	if err != nil {
+		return err
+	}
+	defer closeAll(inputs)
+	if len(inputs) > 1 && settings.Table != "" && (settings.Refreshes() || settings.LoadID != 0) {
+		return document.Mistaken("", "--refresh, --refresh-where and --load-id take one file for a table; "+
+			"refresh with the first file and load the others after it")
+	}
+	pool, err := c.connect(ctx, database, !settings.DryRun)
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+
+	for n, input := range inputs {
+		loader := &file.Loader{Pool: pool, LedgerSchema: c.ledgerSchema, Settings: settings, Input: input}
+		if settings.Table == "" {
+			loader.Settings.Table = cmp.Or(document.SnakeCase(input.TableName()), "data")
+		}
+		err := c.load(ctx, loader)
+		if input.Close(); err != nil && n > 0 { // something has been written, so this is no mere misuse
+			return fmt.Errorf("%v", err) //nolint:errorlint // see above
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *loadCommand) load(ctx context.Context, loader *file.Loader) error {
+	start := time.Now()
+	progress := c.showProgress(loader)
+	loader.Say = progress.say
+	report, err := loader.Run(ctx)
+	progress.stop()
+
+	s := summary{report, loader, time.Since(start), err}
+	if err == nil || report.Read > 0 {
+		c.say("%s", s)
+	}
+	if c.json {
+		if err := json.NewEncoder(c.out).Encode(s.object()); err != nil {
+			return err
+		}
+	}
+	if err == nil && s.open() > report.Budget {
+		c.status = OpenRejects
+	}
+	if c.document != nil && c.document.Mentions(err) {
+		return c.document.Locate(err)
+	}
+	return about(loader.Input.Path, err)
+}
+
+// about puts a file's name before an error: "orders.csv line 7: …" or "orders.csv: …".
+func about(path string, err error) error {
+	var line int
+	if err == nil {
+		return nil
+	} else if _, noLine := fmt.Sscanf(err.Error(), "line %d", &line); noLine == nil {
+		return fmt.Errorf("%s %w", path, err)
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}

@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"github.com/rowdock/rowdock/internal/source/file"
+)
+
+// progress shows a load under way: as a bar on a terminal, and as a line now and then elsewhere.
+type progress struct {
+	app    *app
+	loader *file.Loader
+	stop   func()
+
+	mu      sync.Mutex
+	bar     *progressbar.ProgressBar // drawn on the first tick, so a quick load shows none
+	since   time.Time                // when records began to be committed
+	before  int64                    // how many had been by then
+	lastPos int64
+}
+
+func (a *app) showProgress(loader *file.Loader) *progress {
+	p := &progress{app: a, loader: loader}
+	every, show := 5*time.Second, p.line
+	if f, ok := a.messages.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
+		every, show = 200*time.Millisecond, p.draw
+	}
+	ticker, done := time.NewTicker(every), make(chan struct{})
+	var running sync.WaitGroup
+	running.Go(func() {
+		for {
+			select {
+			case <-ticker.C:
+				p.mu.Lock()
+				show()
+				p.mu.Unlock()
+			case <-done:
+				return
+			}
+		}
+	})
+	p.stop = func() {
+		ticker.Stop()
+		close(done)
+		running.Wait()
+		p.clear()
+	}
+	return p
+}
+
+func (p *progress) say(format string, args ...any) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.clear()
+	p.app.say("%s: %s", p.loader.Input.Path, fmt.Sprintf(format, args...))
+}
+
+func (p *progress) clear() {
+	if p.bar != nil {
+		_ = p.bar.Clear() // a bar that cannot be drawn is no reason to stop
+	}
+}
+
+func (p *progress) describe() string {
+	tally := p.loader.Progress()
+	if tally.Read == 0 {
+		return "reading"
+	} else if p.since.IsZero() {
+		p.since, p.before = time.Now(), tally.Read
+		return humanize.Comma(tally.Read) + " rows, " + humanize.Comma(tally.Rejected) + " rejected"
+	}
+	rate := float64(tally.Read-p.before) / time.Since(p.since).Seconds()
+	return fmt.Sprintf("%s rows, %s/s, %s rejected", humanize.Comma(tally.Read), humanize.Comma(int64(rate)), humanize.Comma(tally.Rejected))
+}
+
+func (p *progress) line() {
+	in := p.loader.Input
+	size := ""
+	if in.Size > 0 {
+		size = " of " + humanize.Bytes(uint64(in.Size))
+	}
+	p.app.say("%s: %s%s, %s", in.Path, humanize.Bytes(uint64(in.Position())), size, p.describe())
+}
+
+func (p *progress) draw() {
+	in := p.loader.Input
+	position := in.Position()
+	if p.bar == nil || position < p.lastPos { // each pass over the file has its own time left
+		size := in.Size + 1 // reading runs ahead of committing, so the bar must not end with it
+		if in.Size == 0 {
+			size = -1
+		}
+		p.clear()
+		p.bar = progressbar.NewOptions64(size, progressbar.OptionSetWriter(p.app.messages), progressbar.OptionFullWidth(),
+			progressbar.OptionShowBytes(true), progressbar.OptionShowCount(), progressbar.OptionSetPredictTime(true),
+			progressbar.OptionSetSpinnerChangeInterval(0))
+	}
+	p.lastPos = position
+	p.bar.Describe(p.describe())
+	_ = p.bar.Set64(position)
+}

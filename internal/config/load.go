@@ -1,0 +1,89 @@
+// Package config declares each setting once, with its name, default and help.
+// The same declaration serves as a flag and, with underscores, as a YAML key.
+package config
+
+import (
+	"time"
+
+	"github.com/rowdock/rowdock/internal/document"
+	"github.com/rowdock/rowdock/internal/format"
+)
+
+// Load is all that decides how an input is loaded. It is stored with each load
+// as JSON, for retrying its rejects, so its field names are part of the ledger's format.
+type Load struct {
+	document.Type
+	Reading format.Options
+
+	Create         string
+	OnError        string
+	MaxRejects     Budget
+	ExceptionTable string
+	PreCommit      string
+
+	RunKey       string
+	LoadID       int64
+	Atomic       bool
+	DryRun       bool
+	Refresh      bool
+	RefreshWhere string
+	AllowEmpty   bool
+
+	BulkSize     int
+	BatchSize    int
+	BatchTimeout time.Duration
+	RetryFor     time.Duration
+}
+
+// The choices of Create and OnError.
+const (
+	CreateMissing = "missing"
+	CreateNever   = "never"
+	OnErrorReject = "reject"
+	OnErrorStop   = "stop"
+)
+
+// Default returns the settings that hold unless others are given.
+func Default() Load {
+	var l Load
+	for _, s := range Settings {
+		if s.Default != "" {
+			if err := s.Set(&l, s.Default); err != nil {
+				panic(err)
+			}
+		}
+	}
+	return l
+}
+
+// Refreshes reports whether the load replaces rows.
+func (l *Load) Refreshes() bool { return l.Refresh || l.RefreshWhere != "" }
+
+// AllOrNothing reports whether a load that stops must leave nothing.
+func (l *Load) AllOrNothing() bool { return l.Atomic || l.Refreshes() }
+
+// Complete passes settings on to the children, and finds those that contradict each other.
+func (l *Load) Complete() error {
+	inherit(&l.Type)
+	switch {
+	case l.Refresh && l.RefreshWhere != "":
+		return document.Mistaken("", "--refresh replaces all rows and --refresh-where some; give one")
+	case l.OnError == OnErrorStop && l.MaxRejects.Given:
+		return document.Mistaken("", "--on-error stop allows no rejects, so it does not go with --max-rejects")
+	case l.LoadID != 0 && l.LoadIDColumn == "":
+		return document.Mistaken("", "--load-id needs --load-id-column, the column to stamp with it")
+	case l.AllowEmpty && !l.Refreshes():
+		return document.Mistaken("", "--allow-empty is for --refresh and --refresh-where")
+	}
+	return nil
+}
+
+func inherit(parent *document.Type) {
+	for _, child := range parent.Children {
+		child.Timezone = parent.Timezone
+		if child.Extra == "" {
+			child.Extra = parent.Extra
+		}
+		inherit(child.Type)
+	}
+}

@@ -1,0 +1,146 @@
+// Package ledger keeps Rowdock's own tables, in the target database, so that
+// progress commits with the rows. It is written once for all stores.
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/rowdock/rowdock/internal/store"
+	"github.com/rowdock/rowdock/internal/value"
+)
+
+// Prefix starts the name of each of the ledger's tables.
+const Prefix = "rowdock_"
+
+// formatVersion changes, with a migration, whenever the tables do.
+const formatVersion = 1
+
+// Ledger is one set of the tables.
+type Ledger struct {
+	dialect store.Dialect
+	schema  string
+}
+
+const (
+	formatTable  = Prefix + "format"
+	targetsTable = Prefix + "tables"
+	loadsTable   = Prefix + "loads"
+	rejectsTable = Prefix + "rejects"
+)
+
+func (l *Ledger) name(table string) store.Name { return store.Name{Schema: l.schema, Table: table} }
+
+// query runs SQL in which each of the ledger's tables stands in braces.
+func (l *Ledger) query(ctx context.Context, tx store.Tx, sql string, args ...store.Arg) (store.Answer, error) {
+	var names []string
+	for _, table := range [...]string{formatTable, targetsTable, loadsTable, rejectsTable} {
+		names = append(names, "{"+strings.TrimPrefix(table, Prefix)+"}", l.dialect.Table(l.name(table)))
+	}
+	answer, err := tx.Query(ctx, strings.NewReplacer(names...).Replace(sql), args...)
+	if _, refused := errors.AsType[*store.Refusal](err); refused {
+		// The ledger's constraints refuse only the loser of a race.
+		return answer, store.Transient{Err: errors.New(err.Error())}
+	}
+	return answer, err
+}
+
+func (l *Ledger) exec(ctx context.Context, tx store.Tx, sql string, args ...store.Arg) error {
+	_, err := l.query(ctx, tx, sql, args...)
+	return err
+}
+
+// number runs a query for one whole number. NULL and no row are 0.
+func (l *Ledger) number(ctx context.Context, tx store.Tx, sql string, args ...store.Arg) (int64, error) {
+	answer, err := l.query(ctx, tx, sql, args...)
+	if err != nil || len(answer.Rows) == 0 || answer.Rows[0][0] == nil {
+		return 0, err
+	}
+	return strconv.ParseInt(string(answer.Rows[0][0]), 10, 64)
+}
+
+// Find returns the ledger in schema, or where the database looks for tables if
+// that is empty. It returns nil if there is none.
+func Find(ctx context.Context, tx store.Tx, d store.Dialect, schema string) (*Ledger, error) {
+	table, err := tx.Describe(ctx, store.Name{Schema: schema, Table: formatTable})
+	if table == nil {
+		return nil, err
+	}
+	l := &Ledger{d, table.Name.Schema}
+	version, err := l.number(ctx, tx, "SELECT max(version) FROM {format}")
+	if err == nil && version > formatVersion {
+		err = fmt.Errorf("the %s tables have format %d, and this Rowdock knows only up to %d; upgrade Rowdock", Prefix, version, formatVersion)
+	}
+	return l, err
+}
+
+// Ensure finds the ledger or creates it.
+func Ensure(ctx context.Context, tx store.Tx, d store.Dialect, schema string) (*Ledger, error) {
+	l, err := Find(ctx, tx, d, schema)
+	if l != nil || err != nil {
+		return l, err
+	}
+	l = &Ledger{d, schema}
+	for _, sql := range l.definition() {
+		if err := l.exec(ctx, tx, sql); err != nil {
+			return nil, err
+		}
+	}
+	return Find(ctx, tx, d, schema)
+}
+
+// definition returns the statements that create the ledger.
+func (l *Ledger) definition() []string {
+	target := &store.Column{Name: "target_table", Type: shortText, NotNull: true}
+	return []string{
+		l.dialect.CreateTable(&store.Table{Name: l.name(formatTable), Columns: []*store.Column{{Name: "version", Type: integer, NotNull: true}}}),
+		l.dialect.CreateTable(&store.Table{
+			Name:    l.name(targetsTable),
+			Columns: []*store.Column{target, {Name: "last_load_id", Type: integer, NotNull: true}},
+			Keys:    []*store.Key{{Columns: []*store.Column{target}, Primary: true}},
+		}),
+		l.dialect.CreateTable(tableOf(l.name(loadsTable), new(Load).cells())),
+		l.dialect.CreateTable(tableOf(l.name(rejectsTable), new(Reject).cells())),
+		"CREATE INDEX rowdock_loads_name ON {loads} (target_table, name)",
+		"CREATE INDEX rowdock_loads_first ON {loads} (target_table, first_digest)",
+		"CREATE INDEX rowdock_loads_recent ON {loads} (target_table, id)",
+		"CREATE INDEX rowdock_rejects_load ON {rejects} (load_id, id)",
+		"INSERT INTO {format} (version) VALUES (" + strconv.Itoa(formatVersion) + ")",
+	}
+}
+
+var (
+	integer   = value.Type{Kind: value.Int}
+	shortText = value.Type{Kind: value.Text, Length: 255} // can be indexed in any database
+)
+
+// Target is how the ledger names a table: without the schema, if that is its own.
+func (l *Ledger) Target(table store.Name) string {
+	if table.Schema == l.schema {
+		table.Schema = ""
+	}
+	return table.String()
+}
+
+// Table is the reverse of Target.
+func (l *Ledger) Table(target string) store.Name {
+	name := store.ParseName(target)
+	name.Schema = cmp.Or(name.Schema, l.schema)
+	return name
+}
+
+// LockTarget makes others who would start, or forget, a load of the table wait
+// for tx. It returns the last load id that a finished load of the table had.
+func (l *Ledger) LockTarget(ctx context.Context, tx store.Tx, target string) (lastLoadID int64, err error) {
+	answer, err := l.query(ctx, tx, "UPDATE {tables} SET last_load_id = last_load_id WHERE target_table = ?", store.Text(target))
+	if err != nil {
+		return 0, err
+	} else if answer.Affected == 0 {
+		return 0, l.exec(ctx, tx, "INSERT INTO {tables} (target_table, last_load_id) VALUES (?, 0)", store.Text(target))
+	}
+	return l.number(ctx, tx, "SELECT last_load_id FROM {tables} WHERE target_table = ?", store.Text(target))
+}

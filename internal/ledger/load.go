@@ -1,0 +1,183 @@
+package ledger
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"strings"
+	"time"
+
+	"github.com/rowdock/rowdock/internal/store"
+	"github.com/rowdock/rowdock/internal/value"
+)
+
+// Load is a row of rowdock_loads.
+type Load struct {
+	ID                  int64
+	Target, Op, RunKey  string
+	Name, Source        string
+	Status              Status
+	LoadID              int64  // what it stamps on rows, or 0
+	Settings, Replay    string // as JSON, for retrying its rejects
+	StartedAt, LatestAt time.Time
+	Position
+	Tally
+
+	// Version goes up with each commit, and Writer says whose that was.
+	Version, Writer int64
+}
+
+// Status is where a load stands.
+type Status string
+
+// Only unfinished and finished loads count as history.
+const (
+	Unfinished Status = "unfinished"
+	Finished   Status = "finished"
+	Abandoned  Status = "abandoned" // a later load of the same name took its place
+	Forgotten  Status = "forgotten"
+)
+
+// Position is how far into its input a load is, and what that part held.
+type Position struct {
+	Records     int64
+	Digest      uint64 // of the header and all those records
+	First, Last uint64 // digests of the first and the last of them
+	OpenLength  int64  // the length of the last, if nothing marked its end
+}
+
+// Tally counts what became of a load's records.
+type Tally struct {
+	Read, Written, Rejected, Skipped int64
+	Inserted, Deleted                int64 // among the written
+	Skips                            Skips
+}
+
+// Skips counts skipped records by reason.
+type Skips map[string]int64
+
+// Clone returns a copy that can be changed.
+func (l Load) Clone() Load {
+	skips := Skips{}
+	maps.Copy(skips, l.Skips)
+	l.Skips = skips
+	return l
+}
+
+func (l *Load) cells() []cell {
+	var text value.Type
+	skips := cell{"skips", text, func() value.Value {
+		encoded, _ := json.Marshal(l.Skips) // a map of numbers always can be
+		return value.OfBytes(encoded)
+	}, func(v value.Value) { _ = json.Unmarshal(v.Bytes(), &l.Skips) }} // only for show
+	return []cell{
+		intCell("id", &l.ID), textCell("target_table", shortText, &l.Target), textCell("op", text, &l.Op),
+		textCell("run_key", text, &l.RunKey), textCell("name", shortText, &l.Name), textCell("source", text, &l.Source),
+		textCell("status", text, &l.Status), intCell("load_id", &l.LoadID),
+		intCell("records_read", &l.Read), intCell("written", &l.Written), intCell("rejected", &l.Rejected),
+		intCell("skipped", &l.Skipped), intCell("inserted", &l.Inserted), intCell("deleted", &l.Deleted), skips,
+		timeCell("started_at", &l.StartedAt), timeCell("latest_at", &l.LatestAt),
+		intCell("position", &l.Records), intCell("digest", &l.Digest), intCell("first_digest", &l.First),
+		intCell("last_digest", &l.Last), intCell("open_length", &l.OpenLength),
+		intCell("version", &l.Version), intCell("writer", &l.Writer),
+		textCell("settings", text, &l.Settings), textCell("replay", text, &l.Replay),
+	}
+}
+
+func (l *Ledger) loads(ctx context.Context, tx store.Tx, where string, args ...store.Arg) ([]Load, error) {
+	return selectAll[Load](ctx, l, tx, "{loads} WHERE "+where, args...)
+}
+
+const counts = "status IN ('" + string(Unfinished) + "', '" + string(Finished) + "')"
+
+// History returns, oldest first, the loads that like's input may repeat: those
+// of its table, operation and run key with its name or its first record.
+func (l *Ledger) History(ctx context.Context, tx store.Tx, like Load) ([]Load, error) {
+	target := store.Text(like.Target)
+	return l.loads(ctx, tx, "(target_table = ? AND name = ? OR target_table = ? AND first_digest = ?) AND op = ? AND run_key = ? AND "+counts+" ORDER BY id",
+		target, store.Text(Storable(like.Name)), target, store.Int(int64(like.First)), store.Text(like.Op), store.Text(Storable(like.RunKey)))
+}
+
+// HasRows reports whether, for all that loads under the run key know, the table must have rows.
+func (l *Ledger) HasRows(ctx context.Context, tx store.Tx, target, runKey string) (bool, error) {
+	latest, err := l.loads(ctx, tx, "target_table = ? AND (deleted > 0 OR inserted > 0 AND run_key = ?) AND "+counts+" ORDER BY id DESC LIMIT 1",
+		store.Text(target), store.Text(Storable(runKey)))
+	return len(latest) > 0 && latest[0].Deleted == 0, err
+}
+
+// Stamping returns the table's loads that have the load id, or have one and are unfinished.
+func (l *Ledger) Stamping(ctx context.Context, tx store.Tx, target string, loadID int64) ([]Load, error) {
+	return l.loads(ctx, tx, "target_table = ? AND load_id > 0 AND (load_id = ? OR status = ?) AND "+counts+" ORDER BY id",
+		store.Text(target), store.Int(loadID), store.Text(string(Unfinished)))
+}
+
+// Filter selects loads or rejects. Its zero parts select all.
+type Filter struct {
+	Target string
+	Load   int64
+}
+
+func (f Filter) where(loadColumn string) (where string, args []store.Arg) {
+	where = "1 = 1"
+	if f.Target != "" {
+		where, args = where+" AND target_table = ?", append(args, store.Text(f.Target))
+	}
+	if f.Load != 0 {
+		where, args = where+" AND "+loadColumn+" = ?", append(args, store.Int(f.Load))
+	}
+	return where, args
+}
+
+// Loads returns the newest loads that are not forgotten, newest first.
+func (l *Ledger) Loads(ctx context.Context, tx store.Tx, f Filter, limit int64) ([]Load, error) {
+	where, args := f.where("id")
+	return l.loads(ctx, tx, where+" AND status <> ? ORDER BY id DESC LIMIT ?", append(args, store.Text(string(Forgotten)), store.Int(limit))...)
+}
+
+// Register stores a new load and gives it its id. The caller holds the target's lock.
+func (l *Ledger) Register(ctx context.Context, tx store.Tx, load *Load) error {
+	cells := load.cells()[1:]
+	err := l.exec(ctx, tx, "INSERT INTO {loads} ("+l.list(cells, "")+") VALUES (?"+strings.Repeat(", ?", len(cells)-1)+")", argsOf(cells)...)
+	if err == nil {
+		load.ID, err = l.number(ctx, tx, "SELECT max(id) FROM {loads} WHERE target_table = ?", store.Text(load.Target))
+	}
+	return err
+}
+
+// Discard removes a load that has written nothing, with its rejects, unless it has moved on.
+func (l *Ledger) Discard(ctx context.Context, tx store.Tx, load Load) error {
+	answer, err := l.query(ctx, tx, "DELETE FROM {loads} WHERE id = ? AND version = ?", store.Int(load.ID), store.Int(load.Version))
+	if err != nil || answer.Affected == 0 {
+		return err
+	}
+	return l.exec(ctx, tx, "DELETE FROM {rejects} WHERE load_id = ?", store.Int(load.ID))
+}
+
+// Abandon gives up an unfinished load. Its rejects stay open.
+func (l *Ledger) Abandon(ctx context.Context, tx store.Tx, load Load) error {
+	return l.exec(ctx, tx, "UPDATE {loads} SET status = ?, version = version + 1, writer = 0 WHERE id = ?", store.Text(string(Abandoned)), store.Int(load.ID))
+}
+
+// Forget makes the table's loads, except one, count no more, and closes their
+// rejects, which loading again would make anew.
+func (l *Ledger) Forget(ctx context.Context, tx store.Tx, target string, except int64) (loads, rejects int64, err error) {
+	forgotten := store.Text(string(Forgotten))
+	changed, err := l.query(ctx, tx, "UPDATE {loads} SET status = ?, version = version + 1, writer = 0 WHERE target_table = ? AND id <> ? AND status <> ?",
+		forgotten, store.Text(target), store.Int(except), forgotten)
+	if err != nil || changed.Affected == 0 {
+		return 0, 0, err
+	}
+	rejects, err = l.close(ctx, tx, "forgotten", "load_id IN (SELECT id FROM {loads} WHERE target_table = ? AND status = ?)", store.Text(target), forgotten)
+	return changed.Affected, rejects, err
+}
+
+// Prune removes the loads that ended before a time and have no open reject, with their closed ones.
+func (l *Ledger) Prune(ctx context.Context, tx store.Tx, f Filter, before time.Time) (int64, error) {
+	where, args := f.where("id")
+	answer, err := l.query(ctx, tx, "DELETE FROM {loads} WHERE "+where+" AND status <> ? AND latest_at < ? "+
+		"AND id NOT IN (SELECT load_id FROM {rejects} WHERE closed_at IS NULL)", append(args, store.Text(string(Unfinished)), store.Instant(before))...)
+	if err != nil {
+		return 0, err
+	}
+	return answer.Affected, l.exec(ctx, tx, "DELETE FROM {rejects} WHERE closed_at IS NOT NULL AND load_id NOT IN (SELECT id FROM {loads})")
+}

@@ -1,0 +1,165 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/rowdock/rowdock/internal/record"
+	"github.com/rowdock/rowdock/internal/store"
+	"github.com/rowdock/rowdock/internal/value"
+)
+
+// Reject is a row of rowdock_rejects.
+type Reject struct {
+	ID, Load       int64
+	Target, Source string
+	Line, Number   int64 // where the record starts, and its place in the load from 1
+	record.Fault
+	Raw                  []byte
+	RejectedAt, ClosedAt time.Time
+	Resolution           string // how it was closed
+}
+
+func (r *Reject) cells() []cell {
+	var text value.Type
+	return []cell{
+		intCell("id", &r.ID), intCell("load_id", &r.Load), textCell("target_table", shortText, &r.Target),
+		textCell("source", text, &r.Source), intCell("line", &r.Line), intCell("record_number", &r.Number),
+		orNull(textCell("column_name", text, &r.Column)), textCell("code", text, &r.Code),
+		textCell("cause", text, &r.Cause), textCell("message", text, &r.Message), bytesCell("raw", &r.Raw),
+		timeCell("rejected_at", &r.RejectedAt), timeCell("closed_at", &r.ClosedAt), orNull(textCell("resolution", text, &r.Resolution)),
+	}
+}
+
+// AddRejects stores rejects by the store's bulk path. Those with an ID keep it.
+func (l *Ledger) AddRejects(ctx context.Context, tx store.Tx, rejects []Reject) error {
+	if len(rejects) == 0 {
+		return nil
+	}
+	var reject Reject
+	cells := reject.cells()
+	table := tableOf(l.name(rejectsTable), cells)
+	first := 1
+	if rejects[0].ID != 0 {
+		first = 0
+	}
+	rows := &store.Rows{Columns: table.Columns[first:], Values: make([]value.Value, 0, len(rejects)*len(cells))}
+	for _, reject = range rejects {
+		for _, c := range cells[first:] {
+			rows.Values = append(rows.Values, c.get())
+		}
+	}
+	return InsertAll(ctx, tx, table, rows)
+}
+
+// InsertAll inserts rows that are not records, so that no refusal of them can pass for a record's.
+func InsertAll(ctx context.Context, tx store.Tx, table *store.Table, rows *store.Rows) error {
+	pick := make([]int32, len(rows.Values)/len(rows.Columns))
+	for i := range pick {
+		pick[i] = int32(i)
+	}
+	result, err := tx.Run(ctx, &store.Statement{Verb: store.Insert, Table: table, Rows: rows, Pick: pick})
+	if err == nil && len(result.Refused) > 0 {
+		err = &result.Refused[0]
+	}
+	if refusal, ok := errors.AsType[*store.Refusal](err); ok {
+		return fmt.Errorf("%s refused a row: %s", table.Name.Table, refusal.Error())
+	}
+	return err
+}
+
+// RejectFilter selects open rejects. Its zero parts select all.
+type RejectFilter struct {
+	Filter
+	Code string
+	IDs  []int64
+}
+
+func (f RejectFilter) where() (where string, args []store.Arg) {
+	where, args = f.Filter.where("load_id")
+	if f.Code != "" {
+		where, args = where+" AND code = ?", append(args, store.Text(f.Code))
+	}
+	if f.IDs != nil {
+		where += " AND id IN (" + store.Join(f.IDs, ", ", func(id int64) string { return strconv.FormatInt(id, 10) }) + ")"
+	}
+	return where + " AND closed_at IS NULL", args
+}
+
+// Rejects returns the next open rejects after an id, in order.
+func (l *Ledger) Rejects(ctx context.Context, tx store.Tx, f RejectFilter, after int64) ([]Reject, error) {
+	// A page is cut by size too, since one record may have many megabytes.
+	const pageRejects, pageBytes = 5000, 4 << 20
+	where, args := f.where()
+	where, args = where+" AND id > ?", append(args, store.Int(after))
+	sizes, err := l.query(ctx, tx, "SELECT length(raw) FROM {rejects} WHERE "+where+" ORDER BY id LIMIT "+strconv.Itoa(pageRejects), args...)
+	if err != nil {
+		return nil, err
+	}
+	n := 0
+	for total := 0; n < len(sizes.Rows) && total < pageBytes; n++ {
+		size, _ := strconv.Atoi(string(sizes.Rows[n][0]))
+		total += size
+	}
+	return selectAll[Reject](ctx, l, tx, "{rejects} WHERE "+where+" ORDER BY id LIMIT "+strconv.Itoa(n), args...)
+}
+
+// LoadsOf returns the loads that have such rejects, oldest first.
+func (l *Ledger) LoadsOf(ctx context.Context, tx store.Tx, f RejectFilter) ([]Load, error) {
+	where, args := f.where()
+	return l.loads(ctx, tx, "id IN (SELECT load_id FROM {rejects} WHERE "+where+") ORDER BY id", args...)
+}
+
+// Group is the open rejects of one load that have one cause.
+type Group struct {
+	Load                  int64
+	Target, Source, Cause string
+	Count, FirstLine      int64
+}
+
+// Groups counts open rejects by load and cause, the commonest cause first.
+func (l *Ledger) Groups(ctx context.Context, tx store.Tx, f RejectFilter) (groups []Group, err error) {
+	where, args := f.where()
+	answer, err := l.query(ctx, tx, "SELECT load_id, target_table, source, cause, count(*), min(line) FROM {rejects} WHERE "+where+
+		" GROUP BY load_id, target_table, source, cause ORDER BY 1, 5 DESC, 6", args...)
+	number := func(text []byte) int64 {
+		n, _ := strconv.ParseInt(string(text), 10, 64)
+		return n
+	}
+	for _, row := range answer.Rows {
+		groups = append(groups, Group{number(row[0]), string(row[1]), string(row[2]), string(row[3]), number(row[4]), number(row[5])})
+	}
+	return groups, err
+}
+
+func (l *Ledger) close(ctx context.Context, tx store.Tx, resolution, where string, args ...store.Arg) (int64, error) {
+	answer, err := l.query(ctx, tx, "UPDATE {rejects} SET closed_at = ?, resolution = ? WHERE closed_at IS NULL AND "+where,
+		slices.Concat([]store.Arg{store.Instant(time.Now()), store.Text(resolution)}, args)...)
+	return answer.Affected, err
+}
+
+// Drop closes rejects without writing them.
+func (l *Ledger) Drop(ctx context.Context, tx store.Tx, f RejectFilter) (int64, error) {
+	where, args := f.where()
+	return l.close(ctx, tx, "dropped", where, args...)
+}
+
+// Replace stores open rejects anew: closed, or with another reason.
+func (l *Ledger) Replace(ctx context.Context, tx store.Tx, rejects []Reject) error {
+	var f RejectFilter
+	for _, reject := range rejects {
+		f.IDs = append(f.IDs, reject.ID)
+	}
+	where, _ := f.where()
+	answer, err := l.query(ctx, tx, "DELETE FROM {rejects} WHERE "+where)
+	if err != nil {
+		return err
+	} else if answer.Affected != int64(len(rejects)) {
+		return ErrOvertaken
+	}
+	return l.AddRejects(ctx, tx, rejects)
+}

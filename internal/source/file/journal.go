@@ -1,0 +1,154 @@
+package file
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/rowdock/rowdock/internal/config"
+	"github.com/rowdock/rowdock/internal/document"
+	"github.com/rowdock/rowdock/internal/engine"
+	"github.com/rowdock/rowdock/internal/ledger"
+	"github.com/rowdock/rowdock/internal/record"
+	"github.com/rowdock/rowdock/internal/store"
+)
+
+// journal is a file as the engine's source: it reads the records, decides when
+// bad ones stop the load, and keeps the position in the ledger.
+type journal struct {
+	*ledger.Cursor
+	settings   *config.Load
+	reader     record.Reader
+	exceptions *ledger.Exceptions
+	budget     int64
+	limit      record.Limit
+	read       int64 // records handed out, with those before the load's start
+	bytes      int   // in the next batch
+
+	streak, nextStreak streak
+}
+
+// streak is the latest run of rejects with one cause.
+type streak struct {
+	cause string
+	count int64
+}
+
+// wrongMapping is the streak that is more likely a wrong mapping than bad data.
+const wrongMapping = 1000
+
+func (s streak) after(outcome document.Outcome) streak {
+	switch {
+	case outcome.Status != document.Rejected || outcome.Reason.Code == record.Duplicate || outcome.Reason.Code == record.MissingKey:
+		return streak{}
+	case outcome.Reason.Cause == s.cause:
+		return streak{s.cause, s.count + 1}
+	}
+	return streak{outcome.Reason.Cause, 1}
+}
+
+// stopError is a stop for the records' sake, rather than a failure.
+type stopError struct {
+	error
+	keepNothing bool
+}
+
+// firstBatch is small, so that bad data is met before several batches are under way.
+const firstBatch = 128 << 10
+
+func (j *journal) Next(_ context.Context, b *document.Batch) error {
+	limit := j.limit
+	if j.settings.BatchSize == 0 {
+		limit.Bytes = min(limit.Bytes, cmp.Or(j.bytes, firstBatch))
+		j.bytes = 4 * limit.Bytes
+	}
+	if err := j.reader.Read(&b.In, limit); err != nil {
+		return err
+	}
+	load, before := j.Committed(), j.read
+	j.read += int64(len(b.In.Records))
+	b.Origin = document.Origin{
+		Source: load.Source, Load: load.ID, LoadID: load.LoadID, ReceivedAt: time.Now(),
+		Number: func(i int) int64 { return before + int64(i) + 1 },
+	}
+	return nil
+}
+
+func (j *journal) Admit(s engine.Span) (to int, stop error) {
+	load, streak := j.Committed(), j.streak
+	rejected := load.Rejected
+	for i := s.From; i < s.To; i++ {
+		outcome := s.Outcomes[i]
+		if streak = streak.after(outcome); outcome.Status != document.Rejected {
+			continue
+		}
+		rejected++
+		stop := func(keepNothing bool, format string, args ...any) error {
+			return stopError{fmt.Errorf("line %d: %s\n%s", s.In.Records[i].Line, outcome.Reason.Message, fmt.Sprintf(format, args...)), keepNothing}
+		}
+		given := j.settings.MaxRejects.Given
+		switch {
+		case j.settings.AllOrNothing() && rejected > j.budget:
+			return s.From, stop(false, "Nothing was written. Mend the record, or allow more rejects than %s with --max-rejects", humanize.Comma(j.budget))
+		case j.settings.OnError == config.OnErrorStop:
+			return i, stop(false, "Stopped there, as --on-error stop asks. Mend the record and run the same command again")
+		case given && rejected > j.budget:
+			return i, stop(false, "Stopped there, since --max-rejects allows %s. Mend the record or raise that, and run the command again", humanize.Comma(j.budget))
+		case given || streak.count < wrongMapping:
+		case load.Read+int64(i+1-s.From) == streak.count:
+			return s.From, stop(true, "The first 1,000 records all fail so, which suggests a wrong table or mapping. Nothing was kept. "+
+				"Mend the command, or go on regardless with --max-rejects unlimited")
+		default:
+			return i + 1, stop(false, "Stopped, since 1,000 records in a row fail so. They are kept as rejects, and the same command goes on after them; "+
+				"--max-rejects unlimited would not stop")
+		}
+	}
+	return s.To, nil
+}
+
+func (j *journal) Record(ctx context.Context, tx store.Tx, s engine.Span) error {
+	next, now := j.Committed().Clone(), time.Now()
+	next.Position = advance(next.Position, &s.In, s.From, s.To)
+	next.Read += int64(s.To - s.From)
+	j.nextStreak = j.streak
+	var rejects []ledger.Reject
+	for i := s.From; i < s.To; i++ {
+		outcome := s.Outcomes[i]
+		next.Count(outcome)
+		if j.nextStreak = j.nextStreak.after(outcome); outcome.Status == document.Rejected {
+			rejects = append(rejects, ledger.Reject{
+				Load: next.ID, Target: next.Target, Source: next.Source, Line: s.In.Records[i].Line, Number: s.Number(i),
+				Fault: *outcome.Reason, Raw: s.In.Raw(i), RejectedAt: now,
+			})
+		}
+	}
+	if err := j.Advance(ctx, tx, next); err != nil {
+		return err
+	}
+	if err := j.AddRejects(ctx, tx, rejects); err != nil || j.exceptions == nil {
+		return err
+	}
+	return j.exceptions.Add(ctx, tx, s.Batch, s.From, s.To)
+}
+
+func (j *journal) Confirm() {
+	j.Cursor.Confirm()
+	j.streak = j.nextStreak
+}
+
+// limitFor sizes batches so that their memory is bounded, however short the records and however wide the table.
+func limitFor(settings *config.Load, d store.Dialect, table *store.Table) record.Limit {
+	const bytesPerCell, mostBytes = 8, 16 << 20
+	limit := record.Limit{Bytes: d.BatchBytes}
+	if settings.BatchSize > 0 {
+		limit.Bytes = mostBytes
+	}
+	limit.Records = max(1, limit.Bytes/bytesPerCell/max(4, len(table.Columns)))
+	if settings.BatchSize > 0 {
+		limit.Records = min(limit.Records, settings.BatchSize)
+	}
+	return limit
+}
