@@ -1,5 +1,3 @@
-//go:build ops
-
 package e2e
 
 import (
