@@ -22,20 +22,33 @@ const (
 
 // openStore picks the store by the URL's scheme. create allows a new SQLite file.
 func openStore(url string, create bool) (store.Store, error) {
-	switch scheme, _, _ := strings.Cut(url, ":"); scheme {
+	scheme, _, found := strings.Cut(url, ":")
+	switch scheme {
 	case "postgres", "postgresql":
 		return postgres.Open(url)
 	case "sqlite":
 		return sqlite.Open(url, create)
 	}
-	return nil, fmt.Errorf("the database must be given as %s", schemes) // without the URL, which may hold a password
+	if found && strings.HasPrefix(url, scheme+"://") {
+		return nil, fmt.Errorf("%s is not a database that Rowdock knows; give %s", scheme, schemes)
+	}
+	return nil, fmt.Errorf("give the database as %s", schemes) // without repeating it, since it may hold a password
 }
 
-// connect reaches the database, or says at once that it cannot. configured is a configuration file's.
-func (a *app) connect(ctx context.Context, configured string, create bool) (*handler.Pool, error) {
+// store returns the chosen database without reaching it. configured is a configuration file's.
+func (a *app) store(configured string, create bool) (store.Store, error) {
 	s, err := openStore(cmp.Or(a.db, configured, os.Getenv("ROWDOCK_DB"), defaultDatabase), create)
 	if err != nil {
 		return nil, document.Mistaken("", "--db: %v", err)
+	}
+	return s, nil
+}
+
+// connect reaches the database, or says at once that it cannot.
+func (a *app) connect(ctx context.Context, configured string, create bool) (*handler.Pool, error) {
+	s, err := a.store(configured, create)
+	if err != nil {
+		return nil, err
 	}
 	pool := handler.NewPool(s)
 	if err := pool.Warm(ctx); err != nil {

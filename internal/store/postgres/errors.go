@@ -13,11 +13,12 @@ import (
 	"github.com/rowdock/rowdock/internal/store"
 )
 
+const readOnly = "25006"
+
 // Classes and codes of SQLSTATE.
 var (
 	transient = []string{
-		"08", "40", "53", "55P03", "55006", "57014", "57P01", "57P02", "57P03", "57P05", "25P03", "25P04",
-		"25006", // a standby, until the connection reaches the new primary
+		"08", "40", "53", "55P03", "55006", "57014", "57P01", "57P02", "57P03", "57P05", "25P03", "25P04", readOnly,
 		"42P07", // another process is creating the same table
 	}
 	outdated = []string{"08P01", "22P03", "22P04", "42703", "42804", "42883"}

@@ -36,6 +36,9 @@ func Open(url string) (*Store, error) {
 	if config.RuntimeParams["application_name"] == "" {
 		config.RuntimeParams["application_name"] = "rowdock"
 	}
+	// A connection to a standby stays one; only a new connection can find the primary.
+	keepOpen := config.OnPgError
+	config.OnPgError = func(pg *pgconn.PgConn, e *pgconn.PgError) bool { return e.Code != readOnly && keepOpen(pg, e) }
 	return &Store{config}, nil
 }
 
