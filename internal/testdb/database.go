@@ -4,12 +4,14 @@ package testdb
 
 import (
 	"context"
+	"crypto/rand"
 	"database/sql"
 	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"slices"
+	"strings"
 )
 
 // null is how a NULL is shown in query results.
@@ -27,18 +29,24 @@ type store struct {
 	// text runs a query on the driver's own connection, because database/sql
 	// would reformat times, booleans and floats and so hide what is stored.
 	text func(driverConn any, query string) ([][]string, error)
+	// spell, if set, translates the SQL that the other stores have in common.
+	spell func(sql string) string
+	// role makes a login that may only read and write the database's tables. An embedded store has none.
+	role func(d *Database, name string) (create, drop string)
 }
 
 var stores = map[string]store{
 	"sqlite":   sqlite,
 	"postgres": postgres,
+	"mysql":    mysql,
 }
 
 // A Database is empty at first and known to nobody else.
 type Database struct {
-	Kind string  // "sqlite" or "postgres"
-	URL  string  // as given to rowdock --db
-	SQL  *sql.DB // for plain SQL
+	Kind   string  // "sqlite", "postgres" or "mysql"
+	URL    string  // as given to rowdock --db
+	SQL    *sql.DB // for plain SQL
+	Schema string  // by which a server knows it
 
 	drop func() error // closes SQL and removes the database
 }
@@ -76,6 +84,16 @@ func Create(kind string) (*Database, error) {
 // Close removes the database and all that it holds.
 func (d *Database) Close() error { return d.drop() }
 
+// Spell translates SQL that is written for PostgreSQL and SQLite alike.
+func (d *Database) Spell(sql string) string {
+	if spell := stores[d.Kind].spell; spell != nil {
+		return spell(sql)
+	}
+	return sql
+}
+
+func freshName() string { return "test_" + strings.ToLower(rand.Text()[:12]) }
+
 // Query returns a query's rows as the database itself prints them, with NULL as "NULL".
 func (d *Database) Query(query string) (rows [][]string, err error) {
 	conn, err := d.SQL.Conn(context.Background())
@@ -83,7 +101,7 @@ func (d *Database) Query(query string) (rows [][]string, err error) {
 		return nil, err
 	}
 	err = conn.Raw(func(driverConn any) error {
-		rows, err = stores[d.Kind].text(driverConn, query)
+		rows, err = stores[d.Kind].text(driverConn, d.Spell(query))
 		return err
 	})
 	return rows, errors.Join(err, conn.Close())

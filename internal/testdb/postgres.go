@@ -2,11 +2,10 @@ package testdb
 
 import (
 	"context"
-	"crypto/rand"
 	"database/sql"
 	"errors"
+	"fmt"
 	"net/url"
-	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
@@ -19,14 +18,14 @@ func Postgres(t T) *DB {
 	return New(t, "postgres")
 }
 
-var postgres = store{env: "ROWDOCK_TEST_POSTGRES", create: createPostgres, text: postgresText}
+var postgres = store{env: "ROWDOCK_TEST_POSTGRES", create: createPostgres, text: postgresText, role: postgresRole}
 
 func createPostgres(server string) (*Database, error) {
 	u, err := url.Parse(server)
 	if err != nil {
 		return nil, errors.Unwrap(err) // the wrapper would repeat the password
 	}
-	schema := "test_" + strings.ToLower(rand.Text()[:12])
+	schema := freshName()
 	params := u.Query()
 	params.Set("search_path", schema)
 	u.RawQuery = params.Encode()
@@ -45,7 +44,15 @@ func createPostgres(server string) (*Database, error) {
 	if _, err := db.Exec("CREATE SCHEMA " + schema); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	return &Database{URL: u.String(), SQL: db, drop: func() error { return dropSchema(db, schema) }}, nil
+	return &Database{URL: u.String(), SQL: db, Schema: schema, drop: func() error { return dropSchema(db, schema) }}, nil
+}
+
+// The role has a search_path of its own, since a pooler refuses one in the URL.
+func postgresRole(d *Database, name string) (create, drop string) {
+	return fmt.Sprintf(`CREATE ROLE %[1]s LOGIN PASSWORD '%[1]s-word'; ALTER ROLE %[1]s SET search_path = %[2]s;
+		GRANT USAGE ON SCHEMA %[2]s TO %[1]s; GRANT %[3]s ON ALL TABLES IN SCHEMA %[2]s TO %[1]s;
+		ALTER DEFAULT PRIVILEGES IN SCHEMA %[2]s GRANT %[3]s ON TABLES TO %[1]s`, name, d.Schema, rowRights),
+		fmt.Sprintf("DROP OWNED BY %[1]s CASCADE; DROP ROLE %[1]s", name)
 }
 
 func dropSchema(db *sql.DB, schema string) error {

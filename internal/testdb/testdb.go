@@ -34,6 +34,11 @@ func Each(t *testing.T, f func(t *testing.T, db *DB)) {
 func Require(t T, kind string) {
 	t.Helper()
 	_, err := serverFor(kind)
+	require(t, err)
+}
+
+func require(t T, err error) {
+	t.Helper()
 	if errors.Is(err, ErrNoServer) && os.Getenv("ROWDOCK_TEST_REQUIRE") != "1" {
 		t.Skipf("%v", err)
 	}
@@ -61,7 +66,7 @@ func New(t T, kind string) *DB {
 // Exec runs a statement with placeholders $1, $2 and so on, or several statements without any.
 func (db *DB) Exec(sql string, args ...any) {
 	db.t.Helper()
-	if _, err := db.SQL.Exec(sql, args...); err != nil {
+	if _, err := db.SQL.Exec(db.Spell(sql), args...); err != nil {
 		db.t.Fatalf("%s: %v", sql, err)
 	}
 }

@@ -30,6 +30,8 @@ start_postgres() {
 	unprivileged "$postgres_bin/initdb" -D "$data" -U postgres -A trust -E UTF8 --locale=C --no-sync >/dev/null
 	unprivileged "$postgres_bin/pg_ctl" -D "$data" -l "$log" -o "$settings" -s -w start ||
 		die "PostgreSQL did not start: $(cat "$log")"
+	# Only an administrator may make temporary tables, so a test with another role shows that none is needed.
+	"$postgres_bin/psql" -X -q -h 127.0.0.1 -p "$port" -U postgres -c 'REVOKE TEMPORARY ON DATABASE postgres FROM PUBLIC'
 	export ROWDOCK_TEST_POSTGRES="postgres://postgres@127.0.0.1:$port/postgres?sslmode=disable"
 }
 
