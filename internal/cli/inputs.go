@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
 
 	"github.com/rowdock/rowdock/internal/document"
 	"github.com/rowdock/rowdock/internal/format"
@@ -14,7 +16,10 @@ func (a *app) inputs(ctx context.Context, args []string, options format.Options)
 		found, notes, err := file.Find(ctx, argument, options)
 		if err != nil {
 			closeAll(inputs)
-			return nil, document.Mistaken("", "%v", err)
+			if errors.Is(err, file.ErrNothing) {
+				err = document.Mistaken("", "%v", err)
+			}
+			return nil, err
 		}
 		for _, note := range notes {
 			a.say("%s", note)
@@ -22,6 +27,11 @@ func (a *app) inputs(ctx context.Context, args []string, options format.Options)
 		inputs = append(inputs, found...)
 	}
 	return inputs, nil
+}
+
+// tableFor names the table of an input for which none is given.
+func tableFor(input *file.Input) string {
+	return cmp.Or(document.SnakeCase(input.TableName()), "data")
 }
 
 func closeAll(inputs []*file.Input) {

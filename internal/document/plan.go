@@ -34,6 +34,7 @@ type Plan struct {
 	added          []*store.Column
 	loadID, number *store.Column
 	parsers        map[*store.Column]*value.Parser
+	spellings      Spellings
 	header         []string
 }
 
@@ -73,14 +74,15 @@ func (t *Type) bind(ctx context.Context, tx store.Tx, table *store.Table, parent
 	if err != nil {
 		return nil, err
 	}
+	p.spellings = t.under(parent)
 	for _, c := range table.Columns {
-		p.parsers[c] = value.NewParser(c.Type, value.Reading{Zone: zone})
+		p.parsers[c] = value.NewParser(c.Type, value.Reading{Zone: zone, Spelling: p.spellings.Spelling(c.Name)})
 	}
 	if p.computed, err = t.computed(); err != nil {
 		return nil, err
 	}
 	for _, step := range []func() error{
-		func() error { return p.bindParent(parent) }, p.bindKey, p.bindColumns, p.bindGuards, p.checkRecover,
+		func() error { return p.bindParent(parent) }, p.bindKey, p.bindColumns, p.bindSpellings, p.bindGuards, p.checkRecover,
 	} {
 		if err := step(); err != nil {
 			return nil, err
@@ -208,7 +210,7 @@ func (p *Plan) bindColumns() error {
 		case !c.Type.Numeric() && !(p.dialect.Embedded && (c.Type.Kind == value.Text || c.Type.Kind == value.Any)):
 			return Mistaken(pair.Column, "add: %s holds %s, not numbers", c.Name, c.Type.Kind)
 		case !c.Type.Numeric(): // as SQLite must keep long numbers
-			p.parsers[c] = value.NewParser(value.Type{Kind: value.Decimal}, value.Reading{})
+			p.parsers[c] = value.NewParser(value.Type{Kind: value.Decimal}, value.Reading{Spelling: p.spellings.Spelling(c.Name)})
 		}
 		p.added = append(p.added, c)
 	}

@@ -3,7 +3,9 @@ package document
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"maps"
 	"slices"
 
 	"github.com/rowdock/rowdock/internal/record"
@@ -14,123 +16,191 @@ import (
 // maxColumns is the most columns that a new table may have: PostgreSQL's limit.
 const maxColumns = 1600
 
-// Survey reads all of r, and returns the columns that table lacks for its
-// fields, with types that hold every value unchanged. The table may have no
-// columns yet.
-func (t *Type) Survey(ctx context.Context, r record.Reader, table *store.Table, d store.Dialect) ([]*store.Column, error) {
-	s := &survey{matcher: newMatcher(table, d), byName: map[string]*newColumn{}}
-	var err error
-	if s.computed, err = t.computed(); err != nil {
-		return nil, err
-	}
-	header := r.Header()
-	var fields []*newColumn
-	if header != nil {
-		fields = s.fields(t, header, true)
-		if len(s.columns) == 0 && len(table.Columns) > 0 {
-			return nil, nil
-		}
-	}
+// Findings are what a pass over an input shows.
+type Findings struct {
+	Columns []*store.Column // that the table lacks
+	Notes   []string
+}
 
-	var b record.Batch
-	for len(s.columns)+len(table.Columns) <= maxColumns {
-		if err := errors.Join(ctx.Err(), r.Read(&b, record.Limit{Records: 1 << 20, Bytes: 256 << 10})); errors.Is(err, io.EOF) {
-			return s.result(), nil
-		} else if err != nil {
-			return nil, err
-		}
-		if header == nil {
-			fields = s.fields(t, b.Names, false)
-		}
-		for _, f := range b.Fields {
-			if column := fields[f.Name]; column != nil {
-				column.given = true
-				column.guess.See(b.Text(f), f.Form)
-			}
-		}
-		s.compute(t, &b)
-	}
-	return nil, Mistaken("", "the table would have more than %d columns; create it with the columns you need and use --extra ignore", maxColumns)
+// Survey reads all of r, and finds the columns that table lacks for its
+// fields, with types that hold every value unchanged. The table may have no
+// columns yet. It adds the spellings of those columns to t.Settled.
+func (t *Type) Survey(ctx context.Context, r record.Reader, table *store.Table, d store.Dialect) (Findings, error) {
+	return (&survey{Type: t, matcher: newMatcher(table, d), room: maxColumns - len(table.Columns)}).run(ctx, r)
+}
+
+// Settle reads all of r, and adds the spellings of the table's columns to
+// t.Settled. So many of the first records were loaded without them.
+func (t *Type) Settle(ctx context.Context, r record.Reader, table *store.Table, d store.Dialect, loaded int64) (Findings, error) {
+	return (&survey{Type: t, matcher: newMatcher(table, d), settling: true, loaded: loaded}).run(ctx, r)
 }
 
 type survey struct {
+	*Type
 	matcher
+	settling bool // the columns that exist, rather than finding new ones
+	room     int
+	loaded   int64
+	lastLine int64 // of the loaded records
+
 	computed *computed
-	columns  []*newColumn
-	byName   map[string]*newColumn
+	columns  []*surveyed
+	byName   map[string]*surveyed
 }
 
-type newColumn struct {
-	name  string
-	guess value.Guess
-	given bool // by the header, or by a record that parses
+type surveyed struct {
+	name     string
+	evidence value.Evidence
+	given    bool // by the header, or by a record that parses
 }
 
-func (s *survey) column(key, name string) *newColumn {
+func (s *survey) run(ctx context.Context, r record.Reader) (_ Findings, err error) {
+	s.byName = map[string]*surveyed{}
+	if s.computed, err = s.Type.computed(); err != nil {
+		return Findings{}, err
+	}
+	header := r.Header()
+	var fields []*surveyed
+	var b record.Batch
+	if header != nil {
+		fields = s.fields(header, true)
+		if s.compute(&b); len(s.columns) == 0 {
+			return Findings{}, nil
+		}
+	}
+
+	for s.settling || len(s.columns) <= s.room {
+		if err := errors.Join(ctx.Err(), r.Read(&b, record.Limit{Records: 1 << 20, Bytes: 256 << 10})); errors.Is(err, io.EOF) {
+			return s.result()
+		} else if err != nil {
+			return Findings{}, err
+		}
+		if header == nil {
+			fields = s.fields(b.Names, false)
+		}
+		for i, one := range b.Records {
+			for _, f := range b.FieldsOf(i) {
+				if column := fields[f.Name]; column != nil {
+					column.given = true
+					column.evidence.See(b.Text(f), f.Form, one.Line)
+				}
+			}
+			if s.loaded--; s.loaded >= 0 {
+				s.lastLine = one.Line
+			}
+		}
+		s.compute(&b)
+	}
+	return Findings{}, Mistaken("", "the table would have more than %d columns; create it with the columns you need and use --extra ignore", maxColumns)
+}
+
+// column returns the column to gather evidence for, if any: the one that exists, or a new one.
+func (s *survey) column(existing *store.Column, key, name string) *surveyed {
+	if s.settling != (existing != nil) {
+		return nil
+	} else if s.settling {
+		key, name = existing.Name, existing.Name
+	}
 	if s.byName[key] == nil {
-		s.byName[key] = &newColumn{name: name}
-		s.columns = append(s.columns, s.byName[key])
+		c := &surveyed{name: name, evidence: value.Evidence{Spelling: s.Spelling(name)}}
+		if s.settling {
+			c.evidence.Target = &existing.Type
+		} else if kinds := saidOf(s.Types, name); kinds != nil {
+			c.evidence.Target = new(value.NewTypes[kinds[len(kinds)-1]])
+		}
+		s.byName[key], s.columns = c, append(s.columns, c)
 	}
 	return s.byName[key]
 }
 
-// fields returns the new column for each name, or nil where none is needed.
-func (s *survey) fields(t *Type, names []string, header bool) []*newColumn {
-	fields, existing := make([]*newColumn, len(names)), s.matcher.columns(names, header)
+// fields returns the column for each name, or nil where none is surveyed.
+func (s *survey) fields(names []string, header bool) []*surveyed {
+	fields, existing := make([]*surveyed, len(names)), s.matcher.columns(names, header)
 	var created []string
 	if header {
 		created = columnNames(names, s.dialect)
 	}
 	for i, name := range names {
 		switch {
-		case existing[i] != nil || t.consumes(s.computed, name):
+		case existing[i] == nil && s.consumes(s.computed, name):
 		case header:
-			fields[i] = s.column(created[i], created[i])
-			fields[i].given = true
+			if fields[i] = s.column(existing[i], created[i], created[i]); fields[i] != nil {
+				fields[i].given = true
+			}
 		default:
-			fields[i] = s.column(fold(columnName(name, s.dialect)), columnName(name, s.dialect))
+			fields[i] = s.column(existing[i], fold(columnName(name, s.dialect)), columnName(name, s.dialect))
 		}
 	}
 	return fields
 }
 
-// compute lets the columns that come from paths and expressions see their values.
-func (s *survey) compute(t *Type, b *record.Batch) {
+// named returns the column that a setting names, if it is surveyed.
+func (s *survey) named(setting string) *surveyed {
+	name := columnName(setting, s.dialect)
+	key := fold(name)
+	if s.byName[name] != nil { // by the header
+		key = name
+	}
+	column := s.column(s.matcher.column(setting), key, name)
+	if column != nil {
+		column.given = true
+	}
+	return column
+}
+
+// compute lets the columns that come from paths, expressions and stamps see their values.
+func (s *survey) compute(b *record.Batch) {
 	scope := newScope(b, &Origin{})
 	for _, source := range s.computed.sources {
-		if s.matcher.column(source.column) != nil {
-			continue
-		}
-		name := columnName(source.column, s.dialect)
-		at := slices.IndexFunc(s.columns, func(c *newColumn) bool { return c.name == name })
-		column := s.column(fold(name), name)
-		if at >= 0 {
-			column = s.columns[at]
-		}
-		column.given = true
-		for scope.at = range b.Records {
+		column := s.named(source.column)
+		for scope.at = 0; column != nil && scope.at < len(b.Records); scope.at++ {
 			if text, form, found, err := source.get(scope); found && err == nil {
-				column.guess.See(text, form)
+				column.evidence.See(text, form, b.Records[scope.at].Line)
 			}
 		}
 	}
-	for _, name := range []string{t.LoadIDColumn, t.RecordColumn} {
-		if name != "" && s.matcher.column(name) == nil {
-			column := s.column(fold(name), columnName(name, s.dialect))
-			column.given = true
-			column.guess.See([]byte("1"), value.Number)
+	for _, name := range []string{s.LoadIDColumn, s.RecordColumn} {
+		if name == "" {
+			continue
+		}
+		if column := s.named(name); column != nil {
+			column.evidence.See([]byte("1"), value.Number, 0)
 		}
 	}
 }
 
-func (s *survey) result() (columns []*store.Column) {
-	seen := map[string]bool{}
-	for _, c := range s.columns {
-		if c.given && !seen[c.name] {
-			columns, seen[c.name] = append(columns, &store.Column{Name: c.name, Type: c.guess.Type()}), true
+func (s *survey) result() (f Findings, err error) {
+	columns := slices.DeleteFunc(s.columns, func(c *surveyed) bool { return !c.given })
+	var all []*value.Evidence
+	for _, c := range columns {
+		all = append(all, &c.evidence)
+	}
+	value.Settle(all)
+
+	settled := map[string]value.Spelling{}
+	maps.Copy(settled, s.Settled)
+	for _, c := range columns {
+		t, doubt := c.evidence.Type()
+		if doubt == nil && s.Spelling(c.name).Decimal == "" {
+			doubt = c.evidence.Misread(s.lastLine + 1)
+		}
+		switch {
+		case doubt != nil && c.evidence.Target != nil:
+			return f, Mistaken("", "line %d: %s: %s", doubt.Line, c.name, doubt.Reason)
+		case doubt != nil:
+			f.Notes = append(f.Notes, fmt.Sprintf("%s is kept as text, since on line %d %s", c.name, doubt.Line, doubt.Reason))
+		case c.evidence.Needed():
+			settled[c.name] = c.evidence.Spelling
+			if words := c.evidence.Spelling.Describe(t.Kind); words != "" && words != s.Spelling(c.name).Describe(t.Kind) {
+				f.Notes = append(f.Notes, c.name+" is read "+words+", as the file's values show")
+			}
+		}
+		if !s.settling {
+			f.Columns = append(f.Columns, &store.Column{Name: c.name, Type: t})
 		}
 	}
-	return columns
+	s.Settled = settled
+	return f, nil
 }
 
 // NewTable describes the table to create for columns, with the type's key as its primary key.

@@ -26,6 +26,7 @@ type Type struct {
 	RecordColumn  string
 	Recover       bool
 
+	Spellings
 	Timezone string
 	Children []Child
 	Join     []string // in a child: its foreign key's columns, if several lead to the parent

@@ -2,6 +2,13 @@ package value
 
 import "bytes"
 
+// NewTypes are the types that can be asked for in place of a guess, by name.
+var NewTypes = map[string]Type{
+	"text": {Kind: Text}, "integer": {Kind: Int}, "decimal": {Kind: Decimal, ViaFloat: true}, "float": {Kind: Float}, "boolean": {Kind: Bool},
+	"date": {Kind: Date}, "time": {Kind: Time, Scale: 6}, "timestamp": {Kind: Timestamp, Scale: 6}, "timestamptz": {Kind: Instant, Scale: 6},
+	"uuid": {Kind: UUID}, "json": {Kind: JSON}, "bytes": {Kind: Bytes},
+}
+
 // Guess finds the narrowest type that holds every field it is shown unchanged.
 // The zero Guess has seen nothing.
 type Guess struct {

@@ -24,6 +24,17 @@ type Spelling struct {
 	Listed   bool `json:"listed,omitempty"` // they repeat, so that JSON always holds a list
 }
 
+// Describe says how values of a kind are read, as far as that is settled.
+func (s Spelling) Describe(k Kind) string {
+	switch {
+	case only(k)&numberKinds != 0:
+		return map[DecimalMark]string{DecimalPoint: "with a decimal point", DecimalComma: "with a decimal comma"}[s.Decimal]
+	case only(k)&dateKinds != 0:
+		return map[DateOrder]string{DayFirst: "day first", MonthFirst: "month first"}[s.Dates]
+	}
+	return ""
+}
+
 func (s *Spelling) meansNull(text []byte, form Form) bool {
 	return form.Untyped() && slices.ContainsFunc(s.Nulls, func(word string) bool { return string(trim(text)) == word })
 }

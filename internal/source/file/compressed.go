@@ -117,5 +117,5 @@ func (a archived) Read(p []byte) (int, error) {
 }
 
 func damaged(kind string, err error) error {
-	return fmt.Errorf("the %s file is cut off or damaged (%w); fetch it again, and run the same command", kind, err)
+	return fmt.Errorf("the %s file is cut off or damaged (%v); fetch it again, and run the same command", kind, err) //nolint:errorlint // an io.EOF within must not pass for the end
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/rowdock/rowdock/internal/ledger"
 	"github.com/rowdock/rowdock/internal/record"
 	"github.com/rowdock/rowdock/internal/store"
+	"github.com/rowdock/rowdock/internal/value"
 )
 
 // journal is a file as the engine's source: it reads the records, decides when
@@ -91,6 +92,8 @@ func (j *journal) Admit(s engine.Span) (to int, stop error) {
 		}
 		given := j.settings.MaxRejects.Given
 		switch {
+		case outcome.Reason.Code == value.Unsettled:
+			return s.From, unsettledError{fmt.Errorf("line %d: %s", s.In.Records[i].Line, outcome.Reason.Message)}
 		case j.settings.AllOrNothing() && rejected > j.budget:
 			return s.From, stop(false, "Nothing was written. Mend the record, or allow more rejects than %s with --max-rejects", humanize.Comma(j.budget))
 		case j.settings.OnError == config.OnErrorStop:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -24,7 +25,8 @@ type Loader struct {
 	// Say tells the user of something that delays the load.
 	Say func(format string, args ...any)
 
-	cursor atomic.Pointer[ledger.Cursor]
+	cursor   atomic.Pointer[ledger.Cursor]
+	spelling spellingState
 }
 
 // Report is what a load did. Its counts cover the whole load, across restarts.
@@ -74,7 +76,10 @@ func (l *Loader) Run(ctx context.Context) (report Report, err error) {
 			}
 			return err
 		})
-		report.Created, report.Columns, report.Notes = created.Created, created.Columns, append(report.Notes, l.Input.Notes()...)
+		report.Created, report.Columns, report.Notes = created.Created, created.Columns, slices.Concat(report.Notes, l.Input.Notes(), l.spelling.notes)
+		if l.settlesAfter(err) {
+			continue
+		}
 		if errors.Is(err, store.ErrSchemaChanged) {
 			changes++
 		} else if errors.Is(err, ledger.ErrOvertaken) {

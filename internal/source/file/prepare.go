@@ -1,6 +1,7 @@
 package file
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -15,22 +16,21 @@ import (
 func (a *attempt) survey(ctx context.Context) (*store.Table, error) {
 	s := &a.Settings
 	wanted := &store.Table{Name: store.ParseName(s.Table)}
-	if a.table != nil && s.Extra != document.ExtraAdd {
-		return wanted, nil
+	if a.table != nil {
+		if err := a.settle(ctx); err != nil || s.Extra != document.ExtraAdd {
+			return wanted, err
+		}
 	}
 	reader, err := a.Input.Records(ctx, s.Reading)
 	if err != nil {
 		return nil, err
 	}
-	if a.table != nil {
-		wanted.Columns, err = s.Survey(ctx, reader, a.table, a.dialect)
+	found, err := s.Survey(ctx, reader, cmp.Or(a.table, wanted), a.dialect)
+	a.spelling.notes = append(a.spelling.notes, found.Notes...)
+	if wanted.Columns = found.Columns; err != nil || a.table != nil {
 		return wanted, err
 	}
-	columns, err := s.Survey(ctx, reader, wanted, a.dialect)
-	if err != nil {
-		return nil, err
-	}
-	return s.NewTable(wanted.Name, columns, a.dialect)
+	return s.NewTable(wanted.Name, found.Columns, a.dialect)
 }
 
 // prepare makes the tables ready and registers the load, under the table's lock.

@@ -82,6 +82,7 @@ func (a *attempt) describeInput(ctx context.Context) (empty bool, err error) {
 	if err != nil {
 		return false, err
 	}
+	NoteFormat(s, reader)
 	w := newWalker(reader)
 	found, err := w.to(ctx, 1)
 	if err != nil {

@@ -56,8 +56,11 @@ func (s *stream) rewind(ctx context.Context) (io.Reader, error) {
 	return &streamPass{stream: s, ctx: ctx}, nil
 }
 
+// keptAnyway lets a load start again if its first batches show that it needs a pass over the input.
+const keptAnyway = 8 << 20
+
 func (s *stream) keep(data []byte) (err error) {
-	if s.last {
+	if s.last && s.spool.Size() >= keptAnyway {
 		s.spent = true
 		return nil
 	}

@@ -128,9 +128,9 @@ func (s *source) bind(ctx context.Context, tx store.Tx) (*document.Plan, error) 
 	var all document.Batch
 	s.fill(&all, len(s.page))
 	if s.settings.Extra == document.ExtraAdd {
-		columns, err := s.settings.Survey(ctx, &oneBatch{batch: all.In}, table, s.retry.Dialect)
+		found, err := s.settings.Survey(ctx, &oneBatch{batch: all.In}, table, s.retry.Dialect)
 		if err == nil {
-			table, err = store.Extend(ctx, tx, s.retry.Dialect, table, &store.Table{Columns: columns})
+			table, err = store.Extend(ctx, tx, s.retry.Dialect, table, &store.Table{Columns: found.Columns})
 		}
 		if err != nil {
 			return nil, err
