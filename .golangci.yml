@@ -44,7 +44,7 @@ linters:
               desc: what checks the product shares no code with it
     misspell:
       locale: UK
-      ignore-rules: [analyze] # SQL's spelling
+      ignore-rules: [analyze, humanize, doub] # SQL's spelling, a package's name, and SQLite's
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -68,6 +68,10 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # A reader's end is io.EOF itself; an error that wraps it is a failure.
+      - linters: [errorlint]
+        source: '[=!]= io\.EOF'
 
 formatters:
   enable:

@@ -207,7 +207,7 @@ func (p *Plan) bindColumns() error {
 			return err
 		case slices.Contains(p.Key, c):
 			return Mistaken(pair.Column, "add: %s is part of the key, so nothing can be added to it", c.Name)
-		case !c.Type.Numeric() && !(p.dialect.Embedded && (c.Type.Kind == value.Text || c.Type.Kind == value.Any)):
+		case !c.Type.Numeric() && (!p.dialect.Embedded || c.Type.Kind != value.Text && c.Type.Kind != value.Any):
 			return Mistaken(pair.Column, "add: %s holds %s, not numbers", c.Name, c.Type.Kind)
 		case !c.Type.Numeric(): // as SQLite must keep long numbers
 			p.parsers[c] = value.NewParser(value.Type{Kind: value.Decimal}, value.Reading{Spelling: p.spellings.Spelling(c.Name)})

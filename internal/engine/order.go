@@ -77,7 +77,7 @@ func commute(root *document.Plan, rows *document.Rows) bool {
 func guessable(rows *document.Rows) bool {
 	p := rows.Plan
 	inserts := p.OpField != "" || p.Op != document.Update && p.Op != document.Delete
-	return commute(p, rows) && !inexact(p.Key) && !(inserts && numbered(rows))
+	return commute(p, rows) && !inexact(p.Key) && (!inserts || !numbered(rows))
 }
 
 // steps splits rows into sets without a repeated key, to be applied one after

@@ -64,7 +64,7 @@ func decompress(r io.Reader, name string) (_ io.Reader, plain string, err error)
 	} else {
 		r = io.MultiReader(bytes.NewReader(start[:n]), r)
 	}
-	if err != nil && err != io.EOF && err != io.ErrUnexpectedEOF { //nolint:errorlint // as ReadFull returns them
+	if err != nil && err != io.EOF && err != io.ErrUnexpectedEOF {
 		return nil, "", err
 	}
 	plain = plainName(name)
