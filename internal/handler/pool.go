@@ -1,4 +1,4 @@
-// Package handler shares database connections among transactions.
+// Package handler shares database connections among transactions, within a quota.
 package handler
 
 import (
@@ -15,75 +15,94 @@ const idleLimit = time.Minute
 // Pool gives each transaction a connection, and opens one when none is idle.
 type Pool struct {
 	store.Store
+	*quota
 
-	mu   sync.Mutex
-	idle []store.Conn
+	// An embedded database has one writer at a time. Waiting here is fair and prompt; its own lock is neither.
+	writer chan struct{}
 }
 
-// NewPool makes a pool with no connection yet.
-func NewPool(s store.Store) *Pool { return &Pool{Store: s} }
+// NewPool makes a pool with no connection yet, and no quota.
+func NewPool(s store.Store) *Pool {
+	p := &Pool{Store: s, quota: newQuota()}
+	if s.Dialect().Embedded {
+		p.writer = make(chan struct{}, 1)
+	}
+	return p
+}
+
+// Separate takes one connection of the quota for a pool of its own, until that is closed.
+func (p *Pool) Separate() *Pool {
+	return &Pool{Store: p.Store, quota: p.quota.lend(), writer: p.writer}
+}
 
 // Warm opens a first connection, to learn at once whether the database can be reached.
 func (p *Pool) Warm(ctx context.Context) error {
-	conn, err := p.Connect(ctx)
-	if err == nil {
-		p.give(conn)
+	conn, err := p.take(ctx, false)
+	if err != nil {
+		return err
 	}
+	if conn == nil {
+		conn, err = p.Connect(ctx)
+	}
+	p.give(conn, false)
 	return err
 }
 
 // Begin starts a transaction that is meant to be brief.
-func (p *Pool) Begin(ctx context.Context) (store.Tx, error) { return p.begin(ctx, idleLimit) }
+func (p *Pool) Begin(ctx context.Context) (store.Tx, error) { return p.write(ctx, idleLimit) }
 
 // Hold starts a transaction that may wait for its input for any time.
-func (p *Pool) Hold(ctx context.Context) (store.Tx, error) { return p.begin(ctx, 0) }
+func (p *Pool) Hold(ctx context.Context) (store.Tx, error) { return p.write(ctx, 0) }
 
-func (p *Pool) begin(ctx context.Context, idle time.Duration) (store.Tx, error) {
-	for {
-		conn, reused := p.take()
+func (p *Pool) write(ctx context.Context, idle time.Duration) (store.Tx, error) {
+	done := func() {}
+	if p.writer != nil {
+		select {
+		case p.writer <- struct{}{}:
+			done = func() { <-p.writer }
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}
+	return p.begin(ctx, false, done, func(conn store.Conn) (store.Tx, error) { return conn.Begin(ctx, idle) })
+}
+
+// Read runs do in a transaction that cannot write. Such transactions leave half of the quota to the others.
+func (p *Pool) Read(ctx context.Context, do func(store.Tx) error) error {
+	tx, err := p.begin(ctx, true, func() {}, func(conn store.Conn) (store.Tx, error) { return conn.Read(ctx) })
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback()
+	return do(tx)
+}
+
+func (p *Pool) begin(ctx context.Context, reads bool, done func(), start func(store.Conn) (store.Tx, error)) (store.Tx, error) {
+	conn, err := p.take(ctx, reads)
+	if err != nil {
+		done()
+		return nil, err
+	}
+	release := func() { p.give(conn, reads); done() }
+	for reused := conn != nil; ; reused = false {
 		if !reused {
-			var err error
 			if conn, err = p.Connect(ctx); err != nil {
-				return nil, err
+				break
 			}
 		}
-		tx, err := conn.Begin(ctx, idle)
-		if err == nil {
-			return &pooledTx{tx, sync.OnceFunc(func() { p.give(conn) })}, nil
+		var tx store.Tx
+		if tx, err = start(conn); err == nil {
+			return &pooledTx{tx, sync.OnceFunc(release)}, nil
 		}
 		// A connection may have died while it was idle, which is no news about the database.
 		died := reused && !conn.Usable() && store.IsTransient(err)
 		if conn.Close(); !died {
-			return nil, err
+			break
 		}
 	}
-}
-
-func (p *Pool) take() (conn store.Conn, ok bool) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if len(p.idle) == 0 {
-		return nil, false
-	}
-	conn, p.idle = p.idle[len(p.idle)-1], p.idle[:len(p.idle)-1]
-	return conn, true
-}
-
-func (p *Pool) give(conn store.Conn) {
-	if !conn.Usable() {
-		conn.Close()
-		return
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.idle = append(p.idle, conn)
-}
-
-// Close closes the idle connections.
-func (p *Pool) Close() {
-	for conn, ok := p.take(); ok; conn, ok = p.take() {
-		conn.Close()
-	}
+	conn = nil
+	release()
+	return nil, err
 }
 
 // pooledTx gives its connection back when it ends.

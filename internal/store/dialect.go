@@ -18,6 +18,8 @@ type Dialect struct {
 	MaxName int
 	// SystemColumns are names that no new column may have.
 	SystemColumns []string
+	// ListTables is a query for the names of the tables in the current schema.
+	ListTables string
 
 	// Writers is how many transactions can usefully write at once.
 	Writers int

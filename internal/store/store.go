@@ -22,6 +22,8 @@ type Conn interface {
 	// Begin starts a transaction that sees what others commit. If idle is not
 	// zero, the database may end it after waiting that long for this process.
 	Begin(ctx context.Context, idle time.Duration) (Tx, error)
+	// Read starts a transaction that cannot write, and sees the database as it is at one moment.
+	Read(ctx context.Context) (Tx, error)
 	// Usable reports whether another transaction can begin.
 	Usable() bool
 	Close()
@@ -43,11 +45,34 @@ type Tx interface {
 	Rollback()
 	// Describe reads a table from the catalog. It returns nil if there is none.
 	Describe(ctx context.Context, name Name) (*Table, error)
-	// Run applies a statement to a set of rows.
+	// Run applies a statement to a set of rows. With none picked, it only has Commit check the table.
 	Run(ctx context.Context, st *Statement) (Result, error)
 	// Query runs SQL with ? for each argument. Without arguments it runs as it
 	// stands, and may be several statements.
 	Query(ctx context.Context, sql string, args ...Arg) (Answer, error)
+	// Select runs one query, and shows each row with the names and kinds of its
+	// values. visit must not keep the row, and ends the query by an error.
+	Select(ctx context.Context, q Select, visit func([]*Column, Row) error) error
+}
+
+// Select is a query that may hold any text, since its arguments have no marks.
+type Select struct {
+	Parts []string // the SQL before, between and after the arguments
+	Args  []Arg
+}
+
+// Add appends SQL, and then arguments with commas between them.
+func (q *Select) Add(sql string, args ...Arg) {
+	if len(q.Parts) == 0 {
+		q.Parts = []string{""}
+	}
+	q.Parts[len(q.Parts)-1] += sql
+	for _, arg := range args {
+		q.Parts, q.Args = append(q.Parts, ", "), append(q.Args, arg)
+	}
+	if len(args) > 0 {
+		q.Parts[len(q.Parts)-1] = ""
+	}
 }
 
 // Arg is an argument of a query.

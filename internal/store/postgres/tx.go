@@ -32,13 +32,24 @@ func (c *conn) Close() {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	_ = c.pg.Close(ctx) // the server cleans up either way
+	// After an interrupt, the server has the connection until its statement is cancelled.
+	select {
+	case <-c.pg.CleanupDone():
+	case <-ctx.Done():
+	}
 }
 
 func (c *conn) Begin(ctx context.Context, idle time.Duration) (store.Tx, error) {
+	return c.begin(ctx, fmt.Sprintf("BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = %d", idle.Milliseconds()))
+}
+
+func (c *conn) Read(ctx context.Context) (store.Tx, error) {
+	return c.begin(ctx, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL TimeZone = 'UTC'")
+}
+
+func (c *conn) begin(ctx context.Context, sql string) (store.Tx, error) {
 	c.pending, c.used = nil, nil
-	_, err := c.exec(ctx, fmt.Sprintf(
-		"BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = %d", idle.Milliseconds()))
-	if err != nil {
+	if _, err := c.exec(ctx, sql); err != nil {
 		return nil, classify(err, nil)
 	}
 	return &tx{conn: c}, nil
@@ -152,22 +163,30 @@ func (t *tx) Query(ctx context.Context, sql string, args ...store.Arg) (answer s
 		answer.Affected = result.CommandTag.RowsAffected()
 		return answer, classify(err, nil)
 	}
-	var p params
-	for i, arg := range args {
+	for i := range args {
 		sql = replacePlaceholder(sql, "$"+strconv.Itoa(i+1))
-		var text []byte
-		if arg.Value.Present() {
-			text = (&value.Type{Kind: arg.Kind}).AppendText([]byte{}, arg.Value)
-		}
-		p.values = append(p.values, text)
 	}
-	answer.Affected, err = t.execParams(ctx, sql, p, func(row store.Row) { answer.Rows = append(answer.Rows, cloneRow(row)) })
+	answer.Affected, err = t.execParams(ctx, sql, params{values: spell(args)}, func(row store.Row) { answer.Rows = append(answer.Rows, cloneRow(row)) })
 	return answer, classify(err, nil)
+}
+
+// spell gives arguments as text, whose types the server infers.
+func spell(args []store.Arg) [][]byte {
+	texts := make([][]byte, len(args))
+	for i, arg := range args {
+		if arg.Value.Present() {
+			texts[i] = (&value.Type{Kind: arg.Kind}).AppendText([]byte{}, arg.Value)
+		}
+	}
+	return texts
 }
 
 func (t *tx) Run(ctx context.Context, st *store.Statement) (result store.Result, err error) {
 	if !slices.Contains(t.used, st.Table) {
 		t.used = append(t.used, st.Table)
+	}
+	if len(st.Pick) == 0 {
+		return result, nil
 	}
 	presence := st.Presence()
 	given, mixed := st.Given(presence)

@@ -68,6 +68,7 @@ var dialect = store.Dialect{
 	Quote:      store.QuoteStandard,
 	TypeName:   typeName,
 	SerialKey:  "INTEGER PRIMARY KEY AUTOINCREMENT",
+	ListTables: `SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite\_%' ESCAPE '\'`,
 	Writers:    1,
 	BatchBytes: 4 << 20,
 	Embedded:   true,

@@ -18,6 +18,7 @@ type conn struct {
 	db         *sqlite3.Conn
 	statements map[string]*sqlite3.Stmt
 	text       []byte // for spelling values
+	readOnly   bool
 
 	used []*store.Table // by the open transaction
 }
@@ -58,14 +59,26 @@ func (c *conn) exec(sql string) error {
 // maxStatements bounds the prepared statements that are kept.
 const maxStatements = 256
 
+// Begin takes the lock at once: a transaction that reads first could be refused its write later, without waiting.
 func (c *conn) Begin(ctx context.Context, _ time.Duration) (store.Tx, error) {
+	return c.begin(ctx, "BEGIN IMMEDIATE", false)
+}
+
+func (c *conn) Read(ctx context.Context) (store.Tx, error) { return c.begin(ctx, "BEGIN", true) }
+
+func (c *conn) begin(ctx context.Context, sql string, readOnly bool) (store.Tx, error) {
+	if readOnly != c.readOnly {
+		if err := c.db.Exec("PRAGMA query_only = " + strconv.FormatBool(readOnly)); err != nil {
+			return nil, c.classify(err, nil)
+		}
+		c.readOnly = readOnly
+	}
 	if len(c.statements) > maxStatements {
 		c.forget()
 	}
 	c.used = nil
 	defer c.db.SetInterrupt(c.db.SetInterrupt(ctx))
-	// A transaction that reads first could be refused its write later, without waiting.
-	if err := c.exec("BEGIN IMMEDIATE"); err != nil {
+	if err := c.exec(sql); err != nil {
 		return nil, errors.Join(ctx.Err(), err)
 	}
 	return &tx{conn: c}, nil
@@ -172,6 +185,9 @@ func (t *tx) Run(ctx context.Context, st *store.Statement) (result store.Result,
 	}
 	if !slices.Contains(t.used, st.Table) {
 		t.used = append(t.used, st.Table)
+	}
+	if len(st.Pick) == 0 {
+		return result, nil
 	}
 	w := newWriter(t.conn, st)
 	switch st.Verb {

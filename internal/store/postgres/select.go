@@ -1,0 +1,57 @@
+package postgres
+
+import (
+	"context"
+	"strconv"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/rowdock/rowdock/internal/store"
+	"github.com/rowdock/rowdock/internal/value"
+)
+
+func (t *tx) Select(ctx context.Context, q store.Select, visit func([]*store.Column, store.Row) error) error {
+	sql := q.Parts[0]
+	for i, part := range q.Parts[1:] {
+		sql += "$" + strconv.Itoa(i+1) + part
+	}
+	if len(t.pending) > 0 {
+		if _, err := t.exec(ctx, ""); err != nil {
+			return classify(err, nil)
+		}
+	}
+	rows := t.pg.ExecParams(ctx, sql, spell(q.Args), nil, nil, nil)
+	columns := resultColumns(rows.FieldDescriptions())
+	for rows.NextRow() {
+		if err := visit(columns, rows.Values()); err != nil {
+			_ = t.pg.Conn().Close() // rather than read the rest, of which there may be no end
+			_, _ = rows.Close()
+			return err
+		}
+	}
+	_, err := rows.Close()
+	return classify(err, nil)
+}
+
+// wellKnown names the built-in types, whose numbers are the same in every database.
+var wellKnown = pgtype.NewMap()
+
+func resultColumns(fields []pgconn.FieldDescription) []*store.Column {
+	columns := make([]*store.Column, len(fields))
+	for i, field := range fields {
+		columns[i] = &store.Column{Name: field.Name, Type: value.Type{Kind: value.Other}}
+		known, ok := wellKnown.TypeForOID(field.DataTypeOID)
+		if !ok {
+			continue
+		}
+		name, isArray := strings.CutPrefix(known.Name, "_")
+		if t, ok := builtin[name]; ok && isArray {
+			columns[i].Type = value.Type{Kind: value.Array, Elem: &t}
+		} else if ok {
+			columns[i].Type = t
+		}
+	}
+	return columns
+}
