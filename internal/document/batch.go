@@ -36,6 +36,9 @@ const (
 	Deleted
 )
 
+// Written reports whether the record took effect.
+func (o Outcome) Written() bool { return o.Status >= Inserted }
+
 // Rows are a batch's rows for one table.
 type Rows struct {
 	store.Rows
@@ -44,9 +47,11 @@ type Rows struct {
 
 	// For a child.
 	Lists   []List  // for each row of the parent
+	parents []int32 // for each row: its parent's
 	records []int32 // for each row: the record that it is part of
 
-	ops     []Op // for each row, if they differ
+	ops     []Op        // for each row, if they differ
+	stored  []store.Row // for each row that was written, if the plan keeps them
 	layout  *layout
 	scratch value.Scratch
 	nested  nested

@@ -31,7 +31,7 @@ func (p *Plan) convertChildren(rows *Rows, s *scope, outcomes []Outcome) {
 	}
 	for n, plan := range p.Children {
 		child, field := rows.Children[n], newPath(plan.Field)
-		child.Lists, child.records = resized(child.Lists, len(outcomes)), child.records[:0]
+		child.Lists, child.records, child.parents = resized(child.Lists, len(outcomes)), child.records[:0], child.parents[:0]
 		child.nested.in.Reset()
 		child.nested.objects.Reset()
 		for s.at = range outcomes {
@@ -44,7 +44,7 @@ func (p *Plan) convertChildren(rows *Rows, s *scope, outcomes []Outcome) {
 				outcomes[s.at] = Outcome{Rejected, plan.Within(fault)}
 			}
 			for len(child.records) < len(child.nested.in.Records) {
-				child.records = append(child.records, rows.Record(int32(s.at)))
+				child.records, child.parents = append(child.records, rows.Record(int32(s.at))), append(child.parents, int32(s.at))
 			}
 			list.To = int32(len(child.records))
 			child.Lists[s.at] = list
@@ -52,7 +52,7 @@ func (p *Plan) convertChildren(rows *Rows, s *scope, outcomes []Outcome) {
 
 		child.nested.in.Names = child.nested.objects.Names()
 		child.nested.outcomes = resized(child.nested.outcomes, len(child.records))
-		plan.convert(child, &child.nested.in, s.origin, child.nested.outcomes)
+		plan.convert(child, &child.nested.in, s.origin.below(child), child.nested.outcomes)
 		child.nested.joins = child.nested.joins[:0]
 		for _, c := range plan.Join.Columns {
 			child.nested.joins = append(child.nested.joins, value.NewParser(c.Type, value.Reading{}))

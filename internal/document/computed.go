@@ -80,7 +80,7 @@ func (c *computed) compile(text string) (*expression.Program, error) {
 	return program, err
 }
 
-var variables = []string{"$record", "$source", "$line", "$load", "$received_at", "$header"}
+var variables = []string{"$record", "$source", "$line", "$load", "$received_at", "$header", "$key", "$subject", "$time"}
 
 func checkVariable(path string) error {
 	if name, _, _ := strings.Cut(path, "."); strings.HasPrefix(name, "$") && !slices.Contains(variables, name) {

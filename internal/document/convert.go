@@ -42,6 +42,9 @@ func (p *Plan) convert(rows *Rows, in *record.Batch, origin *Origin, outcomes []
 	}
 	rows.Columns, rows.Sparse = rows.layout.columns, false
 	rows.Values = resized(rows.Values, len(in.Records)*len(rows.Columns))
+	if p.keepsStored {
+		rows.stored = resized(rows.stored, len(in.Records))
+	}
 	rows.scratch.Reset()
 	rows.scratch.Verified = value.Clean(in.Data) && value.Clean(in.Decoded) && len(p.computed.sources) == 0
 
@@ -65,11 +68,9 @@ func (c *converter) record(i int32) *record.Fault {
 	if fault := in.Records[i].Fault; fault != nil {
 		return fault
 	}
-	if where := p.computed.where; where != nil {
-		if wanted, err := where.Test(c.scope); err != nil {
-			return expressionFault("", "--where", err)
-		} else if !wanted {
-			return SkipFiltered
+	if p.computed.where != nil {
+		if fault := p.filter(c.scope); fault != nil {
+			return fault
 		}
 	}
 	if c.opPath != nil {
@@ -122,6 +123,15 @@ func (c *converter) record(i int32) *record.Fault {
 	}
 	if op != Insert || p.Recover {
 		return c.findable(row, op)
+	}
+	return nil
+}
+
+func (p *Plan) filter(s *scope) *record.Fault {
+	if wanted, err := p.computed.where.Test(s); err != nil {
+		return expressionFault("", "--where", err)
+	} else if !wanted {
+		return SkipFiltered
 	}
 	return nil
 }

@@ -28,6 +28,8 @@ type Plan struct {
 	// Retrying says that no record has been applied before, so additions need pass no guard.
 	Retrying bool
 
+	keepsStored bool
+
 	matcher
 	computed       *computed
 	targets        []*store.Column // of computed.sources

@@ -2,26 +2,14 @@ package document
 
 import (
 	"bytes"
-	"net/http"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/rowdock/rowdock/internal/record"
 	"github.com/rowdock/rowdock/internal/value"
 )
-
-// Origin is what is known of a batch's records beside their fields.
-type Origin struct {
-	Source     string
-	Load       int64 // the ledger's id
-	LoadID     int64 // for the load id column
-	ReceivedAt time.Time
-	Header     http.Header
-	Number     func(i int) int64 // of record i within its load, from 1
-}
 
 // path leads to a value: a field, then members and list positions inside it.
 type path struct {
@@ -79,11 +67,11 @@ func (s *scope) follow(p *path) (text []byte, form value.Form, found bool) {
 		return strconv.AppendInt(nil, s.in.Records[s.at].Line, 10), value.Number, true
 	case "$load":
 		return strconv.AppendInt(nil, s.origin.Load, 10), value.Number, true
-	case "$received_at":
-		return s.origin.ReceivedAt.UTC().AppendFormat(nil, "2006-01-02T15:04:05.999999Z"), value.String, true
 	case "$header":
-		values := s.origin.Header.Values(strings.Join(p.steps, "."))
+		values := s.origin.envelope(s.at).Header.Values(strings.Join(p.steps, "."))
 		return []byte(strings.Join(values, ", ")), value.Quoted, values != nil
+	default:
+		text, form, found = s.origin.envelope(s.at).variable(p.variable)
 	}
 	for _, step := range p.steps {
 		if !found || form == value.Nothing {

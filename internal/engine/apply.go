@@ -228,7 +228,7 @@ func (a *applier) insert(rows *document.Rows, pick []int32) (written []store.Hit
 		a.settle(rows, row, document.Inserted, nil)
 	}
 	result, err := a.run(rows, &store.Statement{Verb: store.Insert, Pick: pick, Returning: rows.Plan.Joined})
-	if result.Dropped > 0 && len(rows.Children) > 0 && !a.alone { // which rows the hits belong to is not known
+	if result.Dropped > 0 && rows.Plan.Joined != nil && !a.alone { // which rows the hits belong to is not known
 		return nil, &failure{suspect: store.NoRow}
 	}
 	// Only their number is known, and only that is ever reported.
@@ -255,6 +255,7 @@ func (a *applier) run(rows *document.Rows, st *store.Statement) (store.Result, e
 		f.fault = rows.Plan.Within(rows.Explain(row, *refusal))
 		return store.Result{}, f
 	}
+	rows.Keep(st, result.Hits)
 	for _, refusal := range result.Refused {
 		if err != nil || st.Verb == store.Screen {
 			break

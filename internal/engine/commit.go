@@ -23,13 +23,7 @@ type writer struct {
 
 func (w *writer) write(ctx context.Context, t *turn) error {
 	w.Plan.Convert(&w.batch)
-	w.pending, w.done, w.unsure, w.stop = w.pending[:0], 0, nil, nil
-	for i, outcome := range w.batch.Outcomes {
-		if outcome.Status == document.Pending {
-			w.pending = append(w.pending, int32(i))
-		}
-	}
-
+	w.start()
 	err := w.guess(ctx, t)
 	if err == nil {
 		err = t.await(ctx)
@@ -38,6 +32,16 @@ func (w *writer) write(ctx context.Context, t *turn) error {
 		err = w.Retry.Do(ctx, func() error { return w.commitSome(ctx, t) })
 	}
 	return err
+}
+
+// start readies a converted batch.
+func (w *writer) start() {
+	w.pending, w.done, w.unsure, w.stop = w.pending[:0], 0, nil, nil
+	for i, outcome := range w.batch.Outcomes {
+		if outcome.Status == document.Pending {
+			w.pending = append(w.pending, int32(i))
+		}
+	}
 }
 
 // between returns the pending records in [from, to).

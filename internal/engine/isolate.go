@@ -100,7 +100,7 @@ func (w *writer) isolate(ctx context.Context, tx store.Tx, to int) (reached int,
 		if failed.undone {
 			return 0, w.afterUndo(left[:n], failed)
 		}
-		if !locked { // another process that is ahead would make every record fail
+		if !locked && w.Source != nil { // another process that is ahead would make every record fail
 			if _, err := w.Source.Lock(ctx, tx); err != nil {
 				return 0, err
 			}

@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -39,7 +40,7 @@ func timeCell(name string, p *time.Time) cell {
 		}
 		return value.OfTime(*p)
 	}
-	return cell{name, value.Type{Kind: value.Instant, Scale: 6}, get, func(v value.Value) { *p = v.Time() }}
+	return cell{name, instant, get, func(v value.Value) { *p = v.Time() }}
 }
 
 // orNull keeps a text cell's empty string as NULL.
@@ -76,6 +77,12 @@ func argsOf(cells []cell) (args []store.Arg) {
 		args = append(args, store.Arg{Kind: c.typ.Kind, Value: c.get()})
 	}
 	return args
+}
+
+// number reads a whole number that the database has spelled. NULL is 0.
+func number(text []byte) int64 {
+	n, _ := strconv.ParseInt(string(text), 10, 64)
+	return n
 }
 
 // stored is a pointer to a struct that is a row of one of the tables.

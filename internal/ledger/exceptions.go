@@ -52,8 +52,11 @@ func OpenExceptions(ctx context.Context, tx store.Tx, d store.Dialect, name stor
 	return e, nil
 }
 
-// Add writes a row for each of the batch's rejects in [from, to) that parsed.
+// Add writes a row for each of the batch's rejects in [from, to) that parsed, unless e is nil.
 func (e *Exceptions) Add(ctx context.Context, tx store.Tx, b *document.Batch, from, to int) error {
+	if e == nil {
+		return nil
+	}
 	rows := &store.Rows{Columns: e.columns}
 	add := func(text string) { rows.Values = append(rows.Values, value.OfString(Storable(text))) }
 	for i := from; i < to; i++ {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/rowdock/rowdock/internal/store"
 	"github.com/rowdock/rowdock/internal/value"
@@ -24,6 +25,8 @@ const formatVersion = 1
 type Ledger struct {
 	dialect store.Dialect
 	schema  string
+	spell   *strings.Replacer
+	seen    atomic.Pointer[store.Table]
 }
 
 const (
@@ -31,22 +34,48 @@ const (
 	targetsTable = Prefix + "tables"
 	loadsTable   = Prefix + "loads"
 	rejectsTable = Prefix + "rejects"
+
+	seenTable      = Prefix + "seen"
+	positionsTable = Prefix + "positions"
+	modesTable     = Prefix + "modes"
+	feedsTable     = Prefix + "feeds"
+	changesTable   = Prefix + "changes"
 )
+
+var tables = []string{formatTable, targetsTable, loadsTable, rejectsTable, seenTable, positionsTable, modesTable, feedsTable, changesTable}
+
+func newLedger(d store.Dialect, schema string) *Ledger {
+	l := &Ledger{dialect: d, schema: schema}
+	var names []string
+	for _, table := range tables {
+		names = append(names, "{"+strings.TrimPrefix(table, Prefix)+"}", d.Table(l.name(table)))
+	}
+	l.spell = strings.NewReplacer(names...)
+	return l
+}
 
 func (l *Ledger) name(table string) store.Name { return store.Name{Schema: l.schema, Table: table} }
 
 // query runs SQL in which each of the ledger's tables stands in braces.
 func (l *Ledger) query(ctx context.Context, tx store.Tx, sql string, args ...store.Arg) (store.Answer, error) {
-	var names []string
-	for _, table := range [...]string{formatTable, targetsTable, loadsTable, rejectsTable} {
-		names = append(names, "{"+strings.TrimPrefix(table, Prefix)+"}", l.dialect.Table(l.name(table)))
-	}
-	answer, err := tx.Query(ctx, strings.NewReplacer(names...).Replace(sql), args...)
+	answer, err := tx.Query(ctx, l.spell.Replace(sql), args...)
+	return answer, lostRace(err)
+}
+
+// lostRace asks for another try after a refusal: the ledger's constraints refuse only the loser of a race.
+func lostRace(err error) error {
 	if _, refused := errors.AsType[*store.Refusal](err); refused {
-		// The ledger's constraints refuse only the loser of a race.
-		return answer, store.Transient{Err: errors.New(err.Error())}
+		return store.Transient{Err: errors.New(err.Error())}
 	}
-	return answer, err
+	return err
+}
+
+func missing(table string, err error) error {
+	return cmp.Or(err, fmt.Errorf("%s is gone or has been emptied; restore it", table))
+}
+
+func (l *Ledger) insert(ctx context.Context, tx store.Tx, table string, cells []cell) error {
+	return l.exec(ctx, tx, "INSERT INTO "+table+" ("+l.list(cells, "")+") VALUES (?"+strings.Repeat(", ?", len(cells)-1)+")", argsOf(cells)...)
 }
 
 func (l *Ledger) exec(ctx context.Context, tx store.Tx, sql string, args ...store.Arg) error {
@@ -70,7 +99,7 @@ func Find(ctx context.Context, tx store.Tx, d store.Dialect, schema string) (*Le
 	if table == nil {
 		return nil, err
 	}
-	l := &Ledger{d, table.Name.Schema}
+	l := newLedger(d, table.Name.Schema)
 	version, err := l.number(ctx, tx, "SELECT max(version) FROM {format}")
 	if err == nil && version > formatVersion {
 		err = fmt.Errorf("the %s tables have format %d, and this Rowdock knows only up to %d; upgrade Rowdock", Prefix, version, formatVersion)
@@ -84,7 +113,7 @@ func Ensure(ctx context.Context, tx store.Tx, d store.Dialect, schema string) (*
 	if l != nil || err != nil {
 		return l, err
 	}
-	l = &Ledger{d, schema}
+	l = newLedger(d, schema)
 	for _, sql := range l.definition() {
 		if err := l.exec(ctx, tx, sql); err != nil {
 			return nil, err
@@ -105,6 +134,17 @@ func (l *Ledger) definition() []string {
 		}),
 		l.dialect.CreateTable(tableOf(l.name(loadsTable), new(Load).cells())),
 		l.dialect.CreateTable(tableOf(l.name(rejectsTable), new(Reject).cells())),
+		l.dialect.CreateTable(l.seenDefinition()),
+		l.dialect.CreateTable(tableOf(l.name(positionsTable), new(Bookmark).cells())),
+		l.dialect.CreateTable(tableOf(l.name(modesTable), new(ModeChange).cells())),
+		l.dialect.CreateTable(tableOf(l.name(feedsTable), new(Feed).cells())),
+		l.dialect.CreateTable(tableOf(l.name(changesTable), new(Changes).cells())),
+		"CREATE INDEX rowdock_seen_expiry ON {seen} (expires_at)",
+		"CREATE UNIQUE INDEX rowdock_positions_part ON {positions} (source, part)",
+		"CREATE UNIQUE INDEX rowdock_modes_source ON {modes} (source)",
+		"CREATE UNIQUE INDEX rowdock_feeds_table ON {feeds} (target_table)",
+		"CREATE INDEX rowdock_changes_number ON {changes} (feed_id, writer, last_number)",
+		"CREATE INDEX rowdock_changes_expiry ON {changes} (expires_at)",
 		"CREATE INDEX rowdock_loads_name ON {loads} (target_table, name)",
 		"CREATE INDEX rowdock_loads_first ON {loads} (target_table, first_digest)",
 		"CREATE INDEX rowdock_loads_recent ON {loads} (target_table, id)",
@@ -115,6 +155,7 @@ func (l *Ledger) definition() []string {
 
 var (
 	integer   = value.Type{Kind: value.Int}
+	instant   = value.Type{Kind: value.Instant, Scale: 6}
 	shortText = value.Type{Kind: value.Text, Length: 255} // can be indexed in any database
 )
 

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/rowdock/rowdock/internal/store"
 	"github.com/rowdock/rowdock/internal/value"
 )
@@ -36,6 +38,8 @@ const (
 	Finished   Status = "finished"
 	Abandoned  Status = "abandoned" // a later load of the same name took its place
 	Forgotten  Status = "forgotten"
+	// A served load has no end and no counts. It holds the settings by which a source's messages were rejected.
+	Served Status = "served"
 )
 
 // Position is how far into its input a load is, and what that part held.
@@ -88,7 +92,10 @@ func (l *Ledger) loads(ctx context.Context, tx store.Tx, where string, args ...s
 	return selectAll[Load](ctx, l, tx, "{loads} WHERE "+where, args...)
 }
 
-const counts = "status IN ('" + string(Unfinished) + "', '" + string(Finished) + "')"
+const (
+	counts  = "status IN ('" + string(Unfinished) + "', '" + string(Finished) + "')"
+	ofFiles = "status NOT IN ('" + string(Forgotten) + "', '" + string(Served) + "')"
+)
 
 // History returns, oldest first, the loads that like's input may repeat: those
 // of its table, operation and run key with its name or its first record.
@@ -128,18 +135,34 @@ func (f Filter) where(loadColumn string) (where string, args []store.Arg) {
 	return where, args
 }
 
-// Loads returns the newest loads that are not forgotten, newest first.
+// Loads returns the newest loads of files that are not forgotten, newest first.
 func (l *Ledger) Loads(ctx context.Context, tx store.Tx, f Filter, limit int64) ([]Load, error) {
 	where, args := f.where("id")
-	return l.loads(ctx, tx, where+" AND status <> ? ORDER BY id DESC LIMIT ?", append(args, store.Text(string(Forgotten)), store.Int(limit))...)
+	return l.loads(ctx, tx, where+" AND "+ofFiles+" ORDER BY id DESC LIMIT ?", append(args, store.Int(limit))...)
+}
+
+// Serve returns the id of the served load that is like this one, and registers it if it is the first.
+func (l *Ledger) Serve(ctx context.Context, tx store.Tx, like Load) (id int64, err error) {
+	like.Status, like.StartedAt, like.LatestAt = Served, time.Now(), time.Now()
+	like.First = xxh3.HashString(strings.Join([]string{like.Source, like.Name, like.Settings, like.Replay}, "\x00"))
+	find := func() (int64, error) {
+		return l.number(ctx, tx, "SELECT min(id) FROM {loads} WHERE target_table = ? AND first_digest = ? AND status = ?",
+			store.Text(like.Target), store.Int(int64(like.First)), store.Text(string(Served)))
+	}
+	if id, err = find(); id != 0 || err != nil {
+		return id, err
+	}
+	if err := l.insert(ctx, tx, "{loads}", like.cells()[1:]); err != nil {
+		return 0, err
+	}
+	return find()
 }
 
 // Register stores a new load and gives it its id. The caller holds the target's lock.
 func (l *Ledger) Register(ctx context.Context, tx store.Tx, load *Load) error {
-	cells := load.cells()[1:]
-	err := l.exec(ctx, tx, "INSERT INTO {loads} ("+l.list(cells, "")+") VALUES (?"+strings.Repeat(", ?", len(cells)-1)+")", argsOf(cells)...)
+	err := l.insert(ctx, tx, "{loads}", load.cells()[1:])
 	if err == nil {
-		load.ID, err = l.number(ctx, tx, "SELECT max(id) FROM {loads} WHERE target_table = ?", store.Text(load.Target))
+		load.ID, err = l.number(ctx, tx, "SELECT max(id) FROM {loads} WHERE target_table = ? AND "+ofFiles, store.Text(load.Target))
 	}
 	return err
 }
@@ -162,8 +185,8 @@ func (l *Ledger) Abandon(ctx context.Context, tx store.Tx, load Load) error {
 // rejects, which loading again would make anew.
 func (l *Ledger) Forget(ctx context.Context, tx store.Tx, target string, except int64) (loads, rejects int64, err error) {
 	forgotten := store.Text(string(Forgotten))
-	changed, err := l.query(ctx, tx, "UPDATE {loads} SET status = ?, version = version + 1, writer = 0 WHERE target_table = ? AND id <> ? AND status <> ?",
-		forgotten, store.Text(target), store.Int(except), forgotten)
+	changed, err := l.query(ctx, tx, "UPDATE {loads} SET status = ?, version = version + 1, writer = 0 WHERE target_table = ? AND id <> ? AND "+ofFiles,
+		forgotten, store.Text(target), store.Int(except))
 	if err != nil || changed.Affected == 0 {
 		return 0, 0, err
 	}
@@ -174,10 +197,12 @@ func (l *Ledger) Forget(ctx context.Context, tx store.Tx, target string, except 
 // Prune removes the loads that ended before a time and have no open reject, with their closed ones.
 func (l *Ledger) Prune(ctx context.Context, tx store.Tx, f Filter, before time.Time) (int64, error) {
 	where, args := f.where("id")
-	answer, err := l.query(ctx, tx, "DELETE FROM {loads} WHERE "+where+" AND status <> ? AND latest_at < ? "+
-		"AND id NOT IN (SELECT load_id FROM {rejects} WHERE closed_at IS NULL)", append(args, store.Text(string(Unfinished)), store.Instant(before))...)
+	answer, err := l.query(ctx, tx, "DELETE FROM {loads} WHERE "+where+" AND status NOT IN (?, ?) AND latest_at < ? "+
+		"AND id NOT IN (SELECT load_id FROM {rejects} WHERE closed_at IS NULL)", append(args, store.Text(string(Unfinished)), store.Text(string(Served)), store.Instant(before))...)
 	if err != nil {
 		return 0, err
 	}
-	return answer.Affected, l.exec(ctx, tx, "DELETE FROM {rejects} WHERE closed_at IS NOT NULL AND load_id NOT IN (SELECT id FROM {loads})")
+	where, args = f.where("load_id")
+	return answer.Affected, l.exec(ctx, tx, "DELETE FROM {rejects} WHERE closed_at IS NOT NULL AND (load_id NOT IN (SELECT id FROM {loads}) OR "+
+		where+" AND closed_at < ? AND load_id IN (SELECT id FROM {loads} WHERE status = ?))", append(args, store.Instant(before), store.Text(string(Served)))...)
 }

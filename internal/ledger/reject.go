@@ -17,7 +17,9 @@ import (
 type Reject struct {
 	ID, Load       int64
 	Target, Source string
-	Line, Number   int64 // where the record starts, and its place in the load from 1
+	Line, Number   int64  // where the record starts, and its place in the load from 1
+	Position       string // of its message, if it came in one
+	Envelope       string // what its document type uses of that message, as JSON
 	record.Fault
 	Raw                  []byte
 	RejectedAt, ClosedAt time.Time
@@ -29,6 +31,7 @@ func (r *Reject) cells() []cell {
 	return []cell{
 		intCell("id", &r.ID), intCell("load_id", &r.Load), textCell("target_table", shortText, &r.Target),
 		textCell("source", text, &r.Source), intCell("line", &r.Line), intCell("record_number", &r.Number),
+		orNull(textCell("position", text, &r.Position)), orNull(textCell("envelope", text, &r.Envelope)),
 		orNull(textCell("column_name", text, &r.Column)), textCell("code", text, &r.Code),
 		textCell("cause", text, &r.Cause), textCell("message", text, &r.Message), bytesCell("raw", &r.Raw),
 		timeCell("rejected_at", &r.RejectedAt), timeCell("closed_at", &r.ClosedAt), orNull(textCell("resolution", text, &r.Resolution)),
@@ -58,31 +61,43 @@ func (l *Ledger) AddRejects(ctx context.Context, tx store.Tx, rejects []Reject) 
 
 // InsertAll inserts rows that are not records, so that no refusal of them can pass for a record's.
 func InsertAll(ctx context.Context, tx store.Tx, table *store.Table, rows *store.Rows) error {
-	pick := make([]int32, len(rows.Values)/len(rows.Columns))
-	for i := range pick {
-		pick[i] = int32(i)
-	}
-	result, err := tx.Run(ctx, &store.Statement{Verb: store.Insert, Table: table, Rows: rows, Pick: pick})
-	if err == nil && len(result.Refused) > 0 {
-		err = &result.Refused[0]
-	}
+	err := insertAll(ctx, tx, table, rows)
 	if refusal, ok := errors.AsType[*store.Refusal](err); ok {
 		return fmt.Errorf("%s refused a row: %s", table.Name.Table, refusal.Error())
 	}
 	return err
 }
 
+func insertAll(ctx context.Context, tx store.Tx, table *store.Table, rows *store.Rows) error {
+	result, err := tx.Run(ctx, &store.Statement{Verb: store.Insert, Table: table, Rows: rows, Pick: all(rows)})
+	if err == nil && len(result.Refused) > 0 {
+		return &result.Refused[0]
+	}
+	return err
+}
+
+func all(rows *store.Rows) []int32 {
+	pick := make([]int32, len(rows.Values)/len(rows.Columns))
+	for i := range pick {
+		pick[i] = int32(i)
+	}
+	return pick
+}
+
 // RejectFilter selects open rejects. Its zero parts select all.
 type RejectFilter struct {
 	Filter
-	Code string
-	IDs  []int64
+	Code, Cause string
+	IDs         []int64
 }
 
 func (f RejectFilter) where() (where string, args []store.Arg) {
 	where, args = f.Filter.where("load_id")
 	if f.Code != "" {
 		where, args = where+" AND code = ?", append(args, store.Text(f.Code))
+	}
+	if f.Cause != "" {
+		where, args = where+" AND cause = ?", append(args, store.Text(Storable(f.Cause)))
 	}
 	if f.IDs != nil {
 		where += " AND id IN (" + store.Join(f.IDs, ", ", func(id int64) string { return strconv.FormatInt(id, 10) }) + ")"
@@ -126,10 +141,6 @@ func (l *Ledger) Groups(ctx context.Context, tx store.Tx, f RejectFilter) (group
 	where, args := f.where()
 	answer, err := l.query(ctx, tx, "SELECT load_id, target_table, source, cause, count(*), min(line) FROM {rejects} WHERE "+where+
 		" GROUP BY load_id, target_table, source, cause ORDER BY 1, 5 DESC, 6", args...)
-	number := func(text []byte) int64 {
-		n, _ := strconv.ParseInt(string(text), 10, 64)
-		return n
-	}
 	for _, row := range answer.Rows {
 		groups = append(groups, Group{number(row[0]), string(row[1]), string(row[2]), string(row[3]), number(row[4]), number(row[5])})
 	}

@@ -24,31 +24,14 @@ type journal struct {
 	settings   *config.Load
 	reader     record.Reader
 	exceptions *ledger.Exceptions
+	publisher  *ledger.Publisher
+	whole      bool // the load is one transaction, which seals its changes at its end
 	budget     int64
 	limit      record.Limit
 	read       int64 // records handed out, with those before the load's start
 	bytes      int   // in the next batch
 
-	streak, nextStreak streak
-}
-
-// streak is the latest run of rejects with one cause.
-type streak struct {
-	cause string
-	count int64
-}
-
-// wrongMapping is the streak that is more likely a wrong mapping than bad data.
-const wrongMapping = 1000
-
-func (s streak) after(outcome document.Outcome) streak {
-	switch {
-	case outcome.Status != document.Rejected || outcome.Reason.Code == record.Duplicate || outcome.Reason.Code == record.MissingKey:
-		return streak{}
-	case outcome.Reason.Cause == s.cause:
-		return streak{s.cause, s.count + 1}
-	}
-	return streak{outcome.Reason.Cause, 1}
+	streak, nextStreak ledger.Streak
 }
 
 // stopError is a stop for the records' sake, rather than a failure.
@@ -83,7 +66,7 @@ func (j *journal) Admit(s engine.Span) (to int, stop error) {
 	rejected := load.Rejected
 	for i := s.From; i < s.To; i++ {
 		outcome := s.Outcomes[i]
-		if streak = streak.after(outcome); outcome.Status != document.Rejected {
+		if streak = streak.After(outcome); outcome.Status != document.Rejected {
 			continue
 		}
 		rejected++
@@ -100,8 +83,8 @@ func (j *journal) Admit(s engine.Span) (to int, stop error) {
 			return i, stop(false, "Stopped there, as --on-error stop asks. Mend the record and run the same command again")
 		case given && rejected > j.budget:
 			return i, stop(false, "Stopped there, since --max-rejects allows %s. Mend the record or raise that, and run the command again", humanize.Comma(j.budget))
-		case given || streak.count < wrongMapping:
-		case load.Read+int64(i+1-s.From) == streak.count:
+		case given || !streak.WrongMapping():
+		case load.Read+int64(i+1-s.From) == streak.Count:
 			return s.From, stop(true, "The first 1,000 records all fail so, which suggests a wrong table or mapping. Nothing was kept. "+
 				"Mend the command, or go on regardless with --max-rejects unlimited")
 		default:
@@ -121,7 +104,7 @@ func (j *journal) Record(ctx context.Context, tx store.Tx, s engine.Span) error 
 	for i := s.From; i < s.To; i++ {
 		outcome := s.Outcomes[i]
 		next.Count(outcome)
-		if j.nextStreak = j.nextStreak.after(outcome); outcome.Status == document.Rejected {
+		if j.nextStreak = j.nextStreak.After(outcome); outcome.Status == document.Rejected {
 			rejects = append(rejects, ledger.Reject{
 				Load: next.ID, Target: next.Target, Source: next.Source, Line: s.In.Records[i].Line, Number: s.Number(i),
 				Fault: *outcome.Reason, Raw: s.In.Raw(i), RejectedAt: now,
@@ -131,10 +114,16 @@ func (j *journal) Record(ctx context.Context, tx store.Tx, s engine.Span) error 
 	if err := j.Advance(ctx, tx, next); err != nil {
 		return err
 	}
-	if err := j.AddRejects(ctx, tx, rejects); err != nil || j.exceptions == nil {
+	if err := j.AddRejects(ctx, tx, rejects); err != nil {
 		return err
 	}
-	return j.exceptions.Add(ctx, tx, s.Batch, s.From, s.To)
+	if err := j.exceptions.Add(ctx, tx, s.Batch, s.From, s.To); err != nil {
+		return err
+	}
+	if err := j.publisher.Add(ctx, tx, s.Batch, s.From, s.To); err != nil || j.whole {
+		return err
+	}
+	return j.publisher.Seal(ctx, tx)
 }
 
 func (j *journal) Confirm() {

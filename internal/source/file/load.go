@@ -134,6 +134,7 @@ type attempt struct {
 	decision
 	plan       *document.Plan
 	exceptions *ledger.Exceptions
+	publisher  *ledger.Publisher
 }
 
 // whole reports whether the load is one transaction.
@@ -206,6 +207,7 @@ func (a *attempt) write(ctx context.Context, cursor *ledger.Cursor) error {
 		Dialect: a.dialect, Plan: a.plan, BulkSize: s.BulkSize, Nested: a.whole(),
 		Source: &journal{
 			Cursor: cursor, settings: s, reader: reader, exceptions: a.exceptions, budget: a.report.Budget,
+			publisher: a.publisher, whole: a.whole(),
 			limit: limitFor(s, a.dialect, a.plan.Table), read: a.load.Records,
 		},
 	}
@@ -259,6 +261,9 @@ func (a *attempt) end(ctx context.Context, err error) error {
 		}
 		if err == nil || stopped && !stop.keepNothing && !a.Settings.AllOrNothing() && a.report.Read > 0 {
 			failure := engine.RunPreCommit(ctx, a.held, a.Settings.PreCommit)
+			if failure == nil {
+				failure = a.publisher.Seal(ctx, a.held)
+			}
 			if failure == nil {
 				failure = a.held.Commit(context.WithoutCancel(ctx))
 			}

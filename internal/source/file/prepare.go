@@ -78,6 +78,9 @@ func (a *attempt) prepare(ctx context.Context, tx store.Tx, wanted *store.Table)
 	if err := a.checkTables(); err != nil {
 		return err
 	}
+	if a.publisher, err = a.ledger.Publisher(ctx, tx, a.plan, ledger.NewWriter()); err != nil {
+		return err
+	}
 	if s.ExceptionTable != "" {
 		if a.exceptions, err = ledger.OpenExceptions(ctx, tx, a.dialect, store.ParseName(s.ExceptionTable), table); err != nil {
 			return err
@@ -150,8 +153,10 @@ func (a *attempt) refresh(ctx context.Context, tx store.Tx) (err error) {
 	}
 	if a.report.Removed, err = a.remove(ctx, tx, a.plan, where); err != nil && !store.IsTransient(err) {
 		return fmt.Errorf("the rows to refresh cannot be removed, so nothing was changed: %w", err)
+	} else if err != nil {
+		return err
 	}
-	return err
+	return a.publisher.AddRefresh(ctx, tx)
 }
 
 func (a *attempt) remove(ctx context.Context, tx store.Tx, p *document.Plan, where string) (int64, error) {

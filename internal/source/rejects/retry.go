@@ -22,7 +22,9 @@ type Retry struct {
 	Given     config.Given // over each load's stored settings
 	Edits     *Edits       // if not nil, only the rejects in it are retried
 	Overwrite bool
-	Notify    func(err error, wait time.Duration)
+	// Today, if not nil, returns the settings that now hold for a source's document type, if it still has it.
+	Today  func(source, document string) (config.Load, bool)
+	Notify func(err error, wait time.Duration)
 
 	// Tally counts what has been retried.
 	Tally ledger.Tally
@@ -37,12 +39,21 @@ func (r *Retry) Run(ctx context.Context) error {
 		if settings, err = settingsOf(load); err != nil {
 			break
 		}
+		if r.Today != nil && load.Status == ledger.Served {
+			if today, ok := r.Today(load.Source, load.Name); ok {
+				today.Reading, today.Semicolons, today.Elements, today.Settled = settings.Reading, settings.Semicolons, settings.Elements, settings.Settled
+				settings, load.Target = today, ""
+			}
+		}
 		settings = r.Given.Over(settings)
 		if err = settings.Complete(); err != nil {
 			break
 		}
 		s := &source{retry: r, open: r.Selection, settings: settings, parser: parser{options: settings.Reading}}
-		s.open.Filter.Load, s.header = load.ID, s.parser.header()
+		s.open.Filter.Load, s.header, s.table = load.ID, s.parser.header(), r.Ledger.Table(load.Target)
+		if load.Target == "" {
+			s.table = store.ParseName(settings.Table)
+		}
 		retry := engine.Retry{For: settings.RetryFor, Notify: r.Notify}
 		for again := true; again; again = errors.Is(err, ledger.ErrOvertaken) {
 			err = retry.Do(ctx, func() error { return s.run(ctx, retry) })
@@ -57,11 +68,13 @@ func (r *Retry) Run(ctx context.Context) error {
 // source is one load's open rejects, as the engine's source.
 type source struct {
 	*ledger.Cursor
-	retry    *Retry
-	open     Selection
-	settings config.Load
-	parser   parser
-	header   []string
+	retry     *Retry
+	open      Selection
+	settings  config.Load
+	parser    parser
+	header    []string
+	table     store.Name
+	publisher *ledger.Publisher
 
 	done     int64           // the last reject whose retry is committed
 	page     []ledger.Reject // the next to hand out; one page is one run of the engine
@@ -118,7 +131,7 @@ func (s *source) take(read []ledger.Reject) {
 
 // bind makes the plan for the page.
 func (s *source) bind(ctx context.Context, tx store.Tx) (*document.Plan, error) {
-	name := s.open.Ledger.Table(s.Committed().Target)
+	name := s.table
 	table, err := tx.Describe(ctx, name)
 	if err != nil {
 		return nil, err
@@ -142,6 +155,9 @@ func (s *source) bind(ctx context.Context, tx store.Tx) (*document.Plan, error) 
 	}
 	plan, err := s.settings.Bind(ctx, tx, table, header, s.retry.Dialect)
 	if err != nil {
+		return nil, err
+	}
+	if s.publisher, err = s.Publisher(ctx, tx, plan, ledger.NewWriter()); err != nil {
 		return nil, err
 	}
 	if plan.Retrying = true; s.retry.Overwrite || plan.Guards != nil {
@@ -169,6 +185,9 @@ func (s *source) fill(b *document.Batch, n int) {
 		Source: load.Source, Load: load.ID, LoadID: load.LoadID, ReceivedAt: time.Now(),
 		Number: func(i int) int64 { return rejects[i].Number },
 	}
+	if load.Status == ledger.Served {
+		b.Envelope = func(i int) *document.Envelope { return document.DecodeEnvelope(rejects[i].Envelope) }
+	}
 }
 
 func (s *source) Next(_ context.Context, b *document.Batch) error {
@@ -189,8 +208,10 @@ func (s *source) Record(ctx context.Context, tx store.Tx, span engine.Span) erro
 	s.recorded = slices.Clone(span.Outcomes[span.From:span.To])
 	next, rejects := s.Committed().Clone(), slices.Clone(s.retried[:len(s.recorded)])
 	for i, outcome := range s.recorded {
-		next.Rejected--
-		next.Count(outcome)
+		if next.Status != ledger.Served {
+			next.Rejected--
+			next.Count(outcome)
+		}
 		switch outcome.Status {
 		case document.Rejected:
 			rejects[i].Fault = *outcome.Reason
@@ -203,7 +224,13 @@ func (s *source) Record(ctx context.Context, tx store.Tx, span engine.Span) erro
 	if err := s.Advance(ctx, tx, next); err != nil {
 		return err
 	}
-	return s.Replace(ctx, tx, rejects)
+	if err := s.Replace(ctx, tx, rejects); err != nil {
+		return err
+	}
+	if err := s.publisher.Add(ctx, tx, span.Batch, span.From, span.To); err != nil {
+		return err
+	}
+	return s.publisher.Seal(ctx, tx)
 }
 
 func (s *source) Confirm() {
