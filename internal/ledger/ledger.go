@@ -29,26 +29,11 @@ type Ledger struct {
 	seen    atomic.Pointer[store.Table]
 }
 
-const (
-	formatTable  = Prefix + "format"
-	targetsTable = Prefix + "tables"
-	loadsTable   = Prefix + "loads"
-	rejectsTable = Prefix + "rejects"
-
-	seenTable      = Prefix + "seen"
-	positionsTable = Prefix + "positions"
-	modesTable     = Prefix + "modes"
-	feedsTable     = Prefix + "feeds"
-	changesTable   = Prefix + "changes"
-)
-
-var tables = []string{formatTable, targetsTable, loadsTable, rejectsTable, seenTable, positionsTable, modesTable, feedsTable, changesTable}
-
 func newLedger(d store.Dialect, schema string) *Ledger {
 	l := &Ledger{dialect: d, schema: schema}
 	var names []string
 	for _, table := range tables {
-		names = append(names, "{"+strings.TrimPrefix(table, Prefix)+"}", d.Table(l.name(table)))
+		names = append(names, "{"+strings.TrimPrefix(table.Name.Table, Prefix)+"}", d.Table(l.name(table.Name.Table)))
 	}
 	l.spell = strings.NewReplacer(names...)
 	return l
@@ -101,56 +86,12 @@ func Find(ctx context.Context, tx store.Tx, d store.Dialect, schema string) (*Le
 	}
 	l := newLedger(d, table.Name.Schema)
 	version, err := l.number(ctx, tx, "SELECT max(version) FROM {format}")
-	if err == nil && version > formatVersion {
+	if err == nil && version == 0 { // its creation was cut short
+		return nil, nil
+	} else if version > formatVersion {
 		err = fmt.Errorf("the %s tables have format %d, and this Rowdock knows only up to %d; upgrade Rowdock", Prefix, version, formatVersion)
 	}
 	return l, err
-}
-
-// Ensure finds the ledger or creates it.
-func Ensure(ctx context.Context, tx store.Tx, d store.Dialect, schema string) (*Ledger, error) {
-	l, err := Find(ctx, tx, d, schema)
-	if l != nil || err != nil {
-		return l, err
-	}
-	l = newLedger(d, schema)
-	for _, sql := range l.definition() {
-		if err := l.exec(ctx, tx, sql); err != nil {
-			return nil, err
-		}
-	}
-	return Find(ctx, tx, d, schema)
-}
-
-// definition returns the statements that create the ledger.
-func (l *Ledger) definition() []string {
-	target := &store.Column{Name: "target_table", Type: shortText, NotNull: true}
-	return []string{
-		l.dialect.CreateTable(&store.Table{Name: l.name(formatTable), Columns: []*store.Column{{Name: "version", Type: integer, NotNull: true}}}),
-		l.dialect.CreateTable(&store.Table{
-			Name:    l.name(targetsTable),
-			Columns: []*store.Column{target, {Name: "last_load_id", Type: integer, NotNull: true}},
-			Keys:    []*store.Key{{Columns: []*store.Column{target}, Primary: true}},
-		}),
-		l.dialect.CreateTable(tableOf(l.name(loadsTable), new(Load).cells())),
-		l.dialect.CreateTable(tableOf(l.name(rejectsTable), new(Reject).cells())),
-		l.dialect.CreateTable(l.seenDefinition()),
-		l.dialect.CreateTable(tableOf(l.name(positionsTable), new(Bookmark).cells())),
-		l.dialect.CreateTable(tableOf(l.name(modesTable), new(ModeChange).cells())),
-		l.dialect.CreateTable(tableOf(l.name(feedsTable), new(Feed).cells())),
-		l.dialect.CreateTable(tableOf(l.name(changesTable), new(Changes).cells())),
-		"CREATE INDEX rowdock_seen_expiry ON {seen} (expires_at)",
-		"CREATE UNIQUE INDEX rowdock_positions_part ON {positions} (source, part)",
-		"CREATE UNIQUE INDEX rowdock_modes_source ON {modes} (source)",
-		"CREATE UNIQUE INDEX rowdock_feeds_table ON {feeds} (target_table)",
-		"CREATE INDEX rowdock_changes_number ON {changes} (feed_id, writer, last_number)",
-		"CREATE INDEX rowdock_changes_expiry ON {changes} (expires_at)",
-		"CREATE INDEX rowdock_loads_name ON {loads} (target_table, name)",
-		"CREATE INDEX rowdock_loads_first ON {loads} (target_table, first_digest)",
-		"CREATE INDEX rowdock_loads_recent ON {loads} (target_table, id)",
-		"CREATE INDEX rowdock_rejects_load ON {rejects} (load_id, id)",
-		"INSERT INTO {format} (version) VALUES (" + strconv.Itoa(formatVersion) + ")",
-	}
 }
 
 var (

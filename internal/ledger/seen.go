@@ -27,10 +27,10 @@ type Seen struct {
 	Answer      []byte // what its sender was told
 }
 
-func (l *Ledger) seenDefinition() *store.Table {
+func seenDefinition(schema string) *store.Table {
 	id := &store.Column{Name: "id", Type: value.Type{Kind: value.UUID}, NotNull: true}
 	return &store.Table{
-		Name:    l.name(seenTable),
+		Name:    store.Name{Schema: schema, Table: seenTable},
 		Columns: []*store.Column{id, {Name: "fingerprint", Type: integer}, {Name: "answer"}, {Name: "expires_at", Type: instant}},
 		Keys:    []*store.Key{{Columns: []*store.Column{id}, Primary: true}},
 	}
@@ -76,7 +76,7 @@ func (l *Ledger) AddSeen(ctx context.Context, tx store.Tx, seen []Seen, until ti
 	if len(seen) == 0 {
 		return nil
 	}
-	table := l.seenDefinition()
+	table := seenDefinition(l.schema)
 	rows := &store.Rows{Columns: table.Columns, Values: make([]value.Value, 0, len(seen)*len(table.Columns))}
 	for i, s := range seen {
 		rows.Values = append(rows.Values, value.OfBytes(seen[i].ID[:]), value.OfInt(s.Fingerprint), value.OfBytes(s.Answer), value.OfTime(until))

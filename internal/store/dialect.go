@@ -1,6 +1,7 @@
 package store
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/rowdock/rowdock/internal/value"
@@ -18,6 +19,16 @@ type Dialect struct {
 	MaxName int
 	// SystemColumns are names that no new column may have.
 	SystemColumns []string
+	// TableOptions follow the columns of a new table.
+	TableOptions string
+	// MaxKey is the most characters of text in a new primary key, or 0.
+	MaxKey int
+
+	// DDLCommits says that defining a table commits the transaction, and cannot be undone.
+	DDLCommits bool
+	// Rehearsing makes such a database only seem to define them: a new table is
+	// a temporary one, and a new column is Imagined.
+	Rehearsing bool
 	// ListTables is a query for the names of the tables in the current schema.
 	ListTables string
 
@@ -49,12 +60,55 @@ func (d Dialect) List(columns []*Column) string {
 }
 
 // CreateTable spells the statement that creates t with its primary key.
-func (d Dialect) CreateTable(t *Table) string {
-	parts := Join(t.Columns, ",\n  ", d.column)
-	if key := t.PrimaryKey(); key != nil {
+func (d Dialect) CreateTable(t *Table) string { return d.createTable("", t, nil) }
+
+// Definition spells the statements that create t and its indexes, where they are missing.
+func (d Dialect) Definition(t *Table) []string {
+	const unlessThere = "IF NOT EXISTS "
+	if d.DDLCommits { // one statement, so that a crash cannot leave half of it
+		return []string{d.createTable(unlessThere, t, t.Indexes)}
+	}
+	statements := []string{d.createTable(unlessThere, t, nil)}
+	for _, index := range t.Indexes {
+		statements = append(statements, "CREATE "+index.kind()+unlessThere+d.Quote(index.Name)+" ON "+d.Table(t.Name)+" ("+d.List(index.Columns)+")")
+	}
+	return statements
+}
+
+func (d Dialect) createTable(condition string, t *Table, indexes []Index) string {
+	key := t.PrimaryKey()
+	parts := Join(t.Columns, ",\n  ", func(c *Column) string {
+		if key != nil && slices.Contains(key.Columns, c) {
+			c = d.inKey(*c, len(key.Columns))
+		}
+		return d.column(c)
+	})
+	if key != nil {
 		parts += ",\n  PRIMARY KEY (" + d.List(key.Columns) + ")"
 	}
-	return "CREATE TABLE " + d.Table(t.Name) + " (\n  " + parts + "\n)"
+	for _, index := range indexes {
+		parts += ",\n  " + index.kind() + d.Quote(index.Name) + " (" + d.List(index.Columns) + ")"
+	}
+	create := "CREATE TABLE "
+	if d.Rehearsing {
+		create = "CREATE TEMPORARY TABLE "
+	}
+	return create + condition + d.Table(t.Name) + " (\n  " + parts + "\n)" + d.TableOptions
+}
+
+func (i Index) kind() string {
+	if i.Unique {
+		return "UNIQUE INDEX "
+	}
+	return "INDEX "
+}
+
+// inKey gives a column of any length its share of a key.
+func (d Dialect) inKey(c Column, columns int) *Column {
+	if t := &c.Type; t.Length == 0 && t.MaxBytes == 0 {
+		t.Length = d.MaxKey / columns
+	}
+	return &c
 }
 
 // AddColumn spells the statement that adds c to a table.

@@ -57,7 +57,8 @@ type Table struct {
 	Checks     []*Check
 	Keys       []*Key
 	References []*Reference
-	Cascades   []Name // the tables that a delete from this one changes
+	Cascades   []Name  // the tables that a delete from this one changes
+	Indexes    []Index // only of a table that is to be created
 
 	Triggers   bool // writing a row may do more than that
 	Rewrites   bool // and may change or drop the row before constraints are tested
@@ -78,6 +79,7 @@ type Column struct {
 	Serial    bool   // absent values are numbered in order
 	Generated bool   // it cannot be written
 	Inexact   bool   // the database may find values equal whose bytes differ
+	Imagined  bool   // by a rehearsal: it reads as NULL, and writes leave it out
 
 	// For the store's own SQL.
 	BaseType  string // without length or scale, since a cast to those cuts silently
@@ -96,6 +98,13 @@ type Key struct {
 	// Irregular marks a rule other than "these columns, when not NULL, are
 	// unique": a partial or expression index, or an exclusion constraint.
 	Irregular bool
+}
+
+// Index is an index to be created.
+type Index struct {
+	Name    string
+	Columns []*Column
+	Unique  bool
 }
 
 // Check is a CHECK constraint.

@@ -50,7 +50,7 @@ func (s sighting) doubt(phrase string) *Doubt {
 }
 
 var (
-	numberKinds = only(Int, Float, Decimal)
+	numberKinds = only(Int, Float, Decimal, modest)
 	dateKinds   = only(Date, Timestamp, Instant)
 )
 

@@ -6,6 +6,9 @@ type Fault struct {
 	Phrase string // completes a sentence about the value: "is not a whole number"
 }
 
+// OutOfRange is the fault of a value that is too large or too small for its column.
+func OutOfRange() *Fault { return outOfRange }
+
 func wrongType(what string) *Fault { return &Fault{"type", "is not " + what} }
 
 var (

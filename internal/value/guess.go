@@ -20,6 +20,9 @@ type Guess struct {
 
 type kinds uint32
 
+// modest stands among the kinds for a decimal that is not Vast.
+const modest = Other + 1
+
 func only(list ...Kind) (set kinds) {
 	for _, k := range list {
 		set |= 1 << k
@@ -103,6 +106,9 @@ func numberHolders(text []byte, n number, form Form) kinds {
 	if n.fitsFloat() {
 		set |= only(Float)
 	}
+	if n.point() <= 35 && len(n.fraction)-n.exponent <= 30 {
+		set |= only(modest)
+	}
 	if _, fault := n.int64(); fault == nil && n.plain && n.fraction == nil {
 		set |= only(Int)
 	}
@@ -117,7 +123,7 @@ func (g *Guess) Type() Type {
 	}
 	for _, k := range [...]Kind{Bool, Int, Decimal, Date, Timestamp, Instant, Time, UUID, Bytes} {
 		if g.seen && g.ruledOut&only(k) == 0 {
-			t := Type{Kind: k, ViaFloat: k == Decimal && g.ruledOut&only(Float) == 0}
+			t := Type{Kind: k, ViaFloat: k == Decimal && g.ruledOut&only(Float) == 0, Vast: k == Decimal && g.ruledOut&only(modest) != 0}
 			if k == Timestamp || k == Instant || k == Time {
 				t.Scale = 6
 			}

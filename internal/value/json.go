@@ -68,6 +68,29 @@ func escapesNUL(doc []byte) bool {
 	}
 }
 
+// NumbersSurviveFloat reports whether every number in a valid JSON document
+// reads back the same from a 64-bit integer or a float64.
+func NumbersSurviveFloat(doc []byte) bool {
+	for i := 0; i < len(doc); i++ {
+		switch c := doc[i]; {
+		case c == '"':
+			for i++; doc[i] != '"'; i++ {
+				if doc[i] == '\\' {
+					i++
+				}
+			}
+		case c == '-' || c-'0' <= 9:
+			size := len(doc[i:]) - len(bytes.TrimLeft(doc[i:], "+-.0123456789eE"))
+			n, ok := scanNumber(doc[i : i+size])
+			if !ok || !n.fitsFloat() && !(n.plain && n.fraction == nil && n.survivesFloat()) {
+				return false
+			}
+			i += size - 1
+		}
+	}
+	return true
+}
+
 // FormOf returns the form of a JSON value that starts with the byte first.
 func FormOf(first byte) Form {
 	switch first {

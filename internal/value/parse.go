@@ -74,6 +74,12 @@ func NewParser(t Type, r Reading) *Parser {
 	if t.Numeric() && (r.Decimal == DecimalComma || r.Decimal == "" && r.Semicolons) {
 		p.convert = doubtingPoints(p.convert)
 	}
+	if t.Truths {
+		p.convert = orTruth(p.convert)
+	}
+	if t.Vet != nil {
+		p.convert = vetted(p.convert)
+	}
 	if r.Elements {
 		p.convert = fromElements(p.convert)
 	}
@@ -86,6 +92,25 @@ func NewParser(t Type, r Reading) *Parser {
 		p.tooLong = &Fault{"length", fmt.Sprintf("is longer than %d bytes", t.MaxBytes)}
 	}
 	return p
+}
+
+func orTruth(convert converter) converter {
+	return func(p *Parser, s *Scratch, text []byte, form Form) (Value, *Fault) {
+		if v, fault := p.boolean(s, text, form); fault == nil {
+			return v, nil
+		}
+		return convert(p, s, text, form)
+	}
+}
+
+func vetted(convert converter) converter {
+	return func(p *Parser, s *Scratch, text []byte, form Form) (Value, *Fault) {
+		v, fault := convert(p, s, text, form)
+		if fault == nil && v.Present() {
+			fault = p.typ.Vet(v)
+		}
+		return v, fault
+	}
 }
 
 // Parse converts one field. The value may borrow from text and from s.

@@ -50,6 +50,11 @@ type Type struct {
 	NonFinite bool // NaN and infinities are values
 	ViaFloat  bool // what looks like a number is kept as an int64 or a float64
 	Parsed    bool // JSON is kept parsed, so a repeated key or a NUL would not survive
+	Truths    bool // Int: true and false stand for 1 and 0
+	Vast      bool // a guessed Decimal: some value is not finite, or outgrows 35 digits before the point or 30 after
+
+	// Vet, if set, refuses values of the kind that the database would not store unchanged.
+	Vet func(Value) *Fault `json:"-"`
 }
 
 // Numeric reports whether values of the type can be added.
