@@ -69,7 +69,7 @@ func zipped(t *testing.T, files map[string]string) string {
 	return out.String()
 }
 
-func TestEachFormatResumesAndRejects(t *testing.T) {
+func TestEachFormatResumesAndRetries(t *testing.T) {
 	for name, s := range samples(t) {
 		t.Run(name, func(t *testing.T) {
 			eachStore(t, func(_ *testing.T, r *rig) {
@@ -81,6 +81,8 @@ func TestEachFormatResumesAndRejects(t *testing.T) {
 				r.wantRows("SELECT * FROM t ORDER BY id", "1|5", "3|7")
 				r.wantRejects(s.line)
 				r.loadFile(name, s.content, s.args...).alreadyLoaded()
+				r.run("rejects", "retry", "--set", "qty=len(qty)").exits(clean)
+				r.wantRows("SELECT * FROM t ORDER BY id", "1|5", "2|4", "3|7")
 			})
 		})
 	}
@@ -110,6 +112,31 @@ func TestRepeatedElements(t *testing.T) {
 		r.exec("CREATE TABLE t (id integer, tag text)")
 		r.loadFile("t.xml", content).finishes(counts{Written: 1, Rejected: 1})
 		r.wantRows("SELECT * FROM t", "1|3E10")
+	})
+}
+
+func TestNestedElementsHaveOneShape(t *testing.T) {
+	const content = `<r><o id="1"><tags><tag>a</tag></tags></o><o id="2"><tags><tag>b</tag><tag>c</tag></tags></o></r>`
+	const query = "SELECT replace(CAST(tags AS char(30)), ' ', '') FROM t ORDER BY id"
+	eachStore(t, func(_ *testing.T, r *rig) {
+		r.loadFile("t.xml", content).writes(2)
+		r.wantRows(query, `{"tag":["a"]}`, `{"tag":["b","c"]}`)
+	})
+	t.Run("array", func(t *testing.T) {
+		r := newRig(t, "postgres")
+		r.exec("CREATE TABLE t (id integer, tags text[])")
+		r.loadFile("t.xml", content).writes(2)
+		r.wantRows(query, "{a}", "{b,c}")
+	})
+}
+
+func TestRejectsAreDecodedOnce(t *testing.T) {
+	eachStore(t, func(_ *testing.T, r *rig) {
+		r.exec(notes)
+		r.loadFile("t.csv", lines("id,note", "1,K\xf6ln")).finishes(counts{Rejected: 1})
+		r.loadFile("u.csv", lines("id,note", "NA,Malm\xf6"), "--table", "t", "--encoding", "latin1").finishes(counts{Rejected: 1})
+		r.run("rejects", "retry", "--encoding", "latin1", "--null", "NA").exits(clean)
+		r.wantRows("SELECT note FROM t ORDER BY note", "Köln", "Malmö")
 	})
 }
 

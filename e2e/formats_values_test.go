@@ -30,6 +30,10 @@ func TestValuesAsTheyAreTyped(t *testing.T) {
 		csv:  lines("land,qty", "NA,NA", "FR,10", "US,9"), args: []string{"--null", "qty=NA"},
 		query: "SELECT land FROM t WHERE qty IS NULL OR qty < 10 ORDER BY land", rows: []string{"NA", "US"}, written: 3,
 	}, {
+		name: "a column's own date format makes dates of its numbers",
+		csv:  lines("id,a,b", "45842,45842,20250704"), args: []string{"--date-format", "a=excel", "--date-format", "b=YYYYMMDD"},
+		rows: []string{"45842|2025-07-04|2025-07-04"},
+	}, {
 		name: "--type and --map",
 		csv:  lines("No.,zip", "010,1234", "09,2345"), args: []string{"--map", "id=No.", "--type", "id=integer", "--type", "zip=text"},
 		query: "SELECT id, substr(zip, 1, 2) FROM t ORDER BY id", rows: []string{"9|23", "10|12"},
@@ -67,6 +71,15 @@ func TestEvidenceThatComesLate(t *testing.T) {
 
 		r.loadFile("t.csv", ambiguous+lines("-2,23/11/2025,1"), "--batch-size", "5000").writes(plain + 2)
 		r.wantRows("SELECT day, CAST(round(price * 1) AS integer) FROM t WHERE id = -1", "2025-07-04|1234")
+	})
+}
+
+func TestRetryReadsAsTheLoadDid(t *testing.T) {
+	eachStore(t, func(_ *testing.T, r *rig) {
+		r.exec(typed)
+		r.loadFile("t.csv", lines("id;day;price", "NA;04.07.2025;1.234", "2;23.11.2025;0,5")).finishes(counts{Written: 1, Rejected: 1})
+		r.run("rejects", "retry", "--null", "NA").exits(clean)
+		r.wantRows("SELECT day, CAST(round(price * 1) AS integer) FROM t WHERE id IS NULL", "2025-07-04|1234")
 	})
 }
 

@@ -11,8 +11,6 @@ import (
 	"time"
 	_ "time/tzdata" // so that the host's zone files never matter
 
-	"golang.org/x/text/encoding/unicode"
-
 	"github.com/rowdock/rowdock/internal/document"
 	"github.com/rowdock/rowdock/internal/format"
 	"github.com/rowdock/rowdock/internal/format/fixed"
@@ -58,8 +56,7 @@ var reading = []Setting{
 		forColumns(value.ParseDateOrder, func(l *Load) *[]document.Pair { return &l.Dates })},
 	{"decimal", "[COLUMN=]MARK", "", "point or comma (default: as the file shows)", AnyTable,
 		forColumns(value.ParseDecimalMark, func(l *Load) *[]document.Pair { return &l.Decimals })},
-	{"type", "COLUMN=TYPE", "", "the type of a column that is created: " + typeNames, AnyRetry,
-		forColumns(parseType, func(l *Load) *[]document.Pair { return &l.Types })},
+	{"type", "COLUMN=TYPE", "", "the type of a column that is created: " + typeNames, AnyRetry, setType},
 	{"timezone", "ZONE", "UTC", "the zone of times without an offset, where a column needs an instant", AnyRetry,
 		parsed(parseZone, func(l *Load) *string { return &l.Timezone })},
 }
@@ -135,7 +132,7 @@ func readLayout(path string) ([]fixed.Field, error) {
 		return nil, err
 	}
 	defer f.Close()
-	return fixed.ReadFields(unicode.UTF8BOM.NewDecoder().Reader(f))
+	return format.ReadLayout(f, path)
 }
 
 func parseWidths(text string) (bytes bool, err error) {
@@ -152,6 +149,13 @@ var (
 		"varchar": "text", "string": "text", "datetime": "timestamp", "jsonb": "json", "bytea": "bytes", "blob": "bytes",
 	}
 )
+
+func setType(l *Load, text string) error {
+	if strings.Index(text, "=") <= 0 && !strings.EqualFold(text, "text") {
+		return errors.New("name the column too, as in zip=text; only text can be given to all columns")
+	}
+	return forColumns(parseType, func(l *Load) *[]document.Pair { return &l.Types })(l, text)
+}
 
 func parseType(text string) (string, error) {
 	name := strings.ToLower(text)

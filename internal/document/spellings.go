@@ -19,11 +19,13 @@ type Spellings struct {
 	Settled    map[string]value.Spelling `json:",omitempty"` // by column
 }
 
+func (p Pair) names(column string) bool { return p.Column != "" && fold(p.Column) == fold(column) }
+
 // saidOf returns what pairs say of a column, the most particular last.
 func saidOf(pairs []Pair, column string) (said []string) {
 	for _, wanted := range []func(Pair) bool{
 		func(p Pair) bool { return p.Column == "" },
-		func(p Pair) bool { return p.Column != "" && fold(p.Column) == fold(column) },
+		func(p Pair) bool { return p.names(column) },
 	} {
 		for _, p := range pairs {
 			if wanted(p) {

@@ -38,10 +38,11 @@ func (t *Type) Settle(ctx context.Context, r record.Reader, table *store.Table, 
 type survey struct {
 	*Type
 	matcher
-	settling bool // the columns that exist, rather than finding new ones
-	room     int
-	loaded   int64
-	lastLine int64 // of the loaded records
+	settling   bool // the columns that exist, rather than finding new ones
+	room       int
+	loaded     int64
+	lastLine   int64  // of the loaded records
+	unreadable string // why the first record that does not parse fails
 
 	computed *computed
 	columns  []*surveyed
@@ -85,6 +86,9 @@ func (s *survey) run(ctx context.Context, r record.Reader) (_ Findings, err erro
 					column.evidence.See(b.Text(f), f.Form, one.Line)
 				}
 			}
+			if one.Fault != nil && s.unreadable == "" {
+				s.unreadable = fmt.Sprintf("line %d: %s", one.Line, one.Fault.Message)
+			}
 			if s.loaded--; s.loaded >= 0 {
 				s.lastLine = one.Line
 			}
@@ -103,6 +107,7 @@ func (s *survey) column(existing *store.Column, key, name string) *surveyed {
 	}
 	if s.byName[key] == nil {
 		c := &surveyed{name: name, evidence: value.Evidence{Spelling: s.Spelling(name)}}
+		c.evidence.Dated = slices.ContainsFunc(s.Dates, func(p Pair) bool { return p.names(name) })
 		if s.settling {
 			c.evidence.Target = &existing.Type
 		} else if kinds := saidOf(s.Types, name); kinds != nil {
@@ -171,6 +176,9 @@ func (s *survey) compute(b *record.Batch) {
 
 func (s *survey) result() (f Findings, err error) {
 	columns := slices.DeleteFunc(s.columns, func(c *surveyed) bool { return !c.given })
+	if len(columns) == 0 && s.room == maxColumns && s.unreadable != "" {
+		return f, Mistaken("", "%s; with no record to create the table from, check --format and --records", s.unreadable)
+	}
 	var all []*value.Evidence
 	for _, c := range columns {
 		all = append(all, &c.evidence)

@@ -35,6 +35,11 @@ func Encoding(name string) (encoding.Encoding, error) {
 	return e, nil
 }
 
+func isUTF8(name string) bool {
+	e, _ := Encoding(name) // decoderOf reports an unknown name
+	return e == nil
+}
+
 var otherLabels = map[string]string{
 	"": "utf-8", "utf-8-sig": "utf-8", "latin-1": "latin1", "cp932": "shift_jis",
 	"ebcdic": "cp037", "cp1047": "ibm1047", "cp1140": "ibm01140",

@@ -43,6 +43,7 @@ type Options struct {
 	Format        Name         `json:"format"`
 	MaxRecordSize int          `json:"max_record_size"`
 	Encoding      string       `json:"encoding,omitempty"`
+	Decoded       bool         `json:"decoded,omitempty"` // the bytes are a reject's, and were turned into UTF-8 when it was first read
 	Records       string       `json:"records,omitempty"` // JSON and XML: the path to them
 	Sheet         string       `json:"sheet,omitempty"`
 	Cells         bool         `json:"cells,omitempty"` // the JSON Lines are rows of a sheet
@@ -121,6 +122,9 @@ func (r *Reader) openBinary(input io.Reader, buffered io.Reader, o Options) (err
 }
 
 func (r *Reader) openText(raw io.Reader, o Options) error {
+	if r.Replay.Decoded = o.Decoded || !isUTF8(o.Encoding); o.Decoded {
+		o.Encoding = ""
+	}
 	text, err := newText(raw, o.Encoding)
 	if err != nil {
 		return err
@@ -129,6 +133,9 @@ func (r *Reader) openText(raw io.Reader, o Options) error {
 		if err := text.sample(sampleSize); err != nil {
 			return err
 		}
+	}
+	if err := refuseForeign(text.start); err != nil && o.Format != XML && o.CSV.Columns.Names == nil {
+		return err
 	}
 	if o.Format == "" {
 		r.Format = sniff(text.start, r.Format, o)

@@ -11,6 +11,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/rowdock/rowdock/internal/format"
+	"github.com/rowdock/rowdock/internal/format/grid"
 )
 
 func must(t testing.TB, err error) {
@@ -79,6 +80,8 @@ func TestWorkbooks(t *testing.T) {
 		{name: "more texts than memory is given", content: newBook(t).with("Sheet1", 1, 1, []any{"t"}).with("Sheet1", 1, 2, texts...).saved(), want: wantTexts},
 		{name: "cut off", content: plain[:len(plain)-30], err: "not a whole xlsx"},
 		{name: "cells as other programs write them", content: bareBook(t, bareRows), want: list("a=1.1 b=#N/A", "a=x\ry\" b=0.001", "!a formula has no stored result")},
+		{name: "one text in many cells", options: format.Options{MaxRecordSize: 50_000, Grid: grid.Options{Skip: new(0)}}, want: list("!the record is too large", "a=1 b=2 c=3"),
+			content: newBook(t).with("Sheet1", 1, 1, []any{"a", "b", "c"}, []any{long, long, long}, []any{1, 2, 3}).saved()},
 		{name: "too much expansion", content: bareBook(t, strings.Repeat(" ", 101<<20)), err: "limit"},
 	})
 }

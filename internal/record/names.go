@@ -1,5 +1,7 @@
 package record
 
+import "unicode/utf8"
+
 // Names numbers the field names of one batch, for formats whose records name
 // their own fields.
 type Names struct {
@@ -25,6 +27,14 @@ func (n *Names) Number(name []byte) uint16 {
 		n.numbers[n.List[number]] = number
 	}
 	return number
+}
+
+// Fault refuses a name that is not text, from which a column would get a mangled one.
+func (n *Names) Fault(number uint16) *Fault {
+	if utf8.ValidString(n.List[number]) {
+		return nil
+	}
+	return Unreadable("a field's name is not UTF-8", "%s; name the file's encoding with --encoding", Quote([]byte(n.List[number])))
 }
 
 // Crowded reports whether the batch should end, to leave the next record room for its names.

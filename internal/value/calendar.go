@@ -196,7 +196,8 @@ func (m *moment) setCount(n number, unit DateOrder) bool {
 		t = ExcelTime(float64(count)/1e11, false)
 	}
 	t = t.UTC()
-	m.seconds, m.nanos, m.timed = int64(t.Hour()*3600+t.Minute()*60+t.Second()), int64(t.Nanosecond()), true
+	m.seconds, m.nanos = int64(t.Hour()*3600+t.Minute()*60+t.Second()), int64(t.Nanosecond())
+	m.timed = m.zoned || m.seconds+m.nanos > 0
 	return ok && m.setDate(int64(t.Year()), int64(t.Month()), int64(t.Day()))
 }
 

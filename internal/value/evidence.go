@@ -2,6 +2,7 @@ package value
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"strconv"
 )
@@ -11,14 +12,18 @@ import (
 type Evidence struct {
 	Spelling Spelling // as far as it was given; Settle completes it
 	Target   *Type    // of the column, if that is not to be guessed
+	Dated    bool     // a date format was given for this very column, so its numbers are dates
 
-	guess         Guess
+	guess         guess
 	ruledOut      [2]kinds
 	marks, orders votes
 	unplain       bool     // a number that only a settled mark reads
 	shortYear     sighting // the first of each
 	missing       sighting
-	groupedOnly   int // the length of all values, while all are like 192.168.100.200; else -1
+	amount        sighting // with a currency sign
+	word          sighting // that is no number or date in any spelling
+	typed, others int      // how many values some type but text holds, and how many none
+	groupedOnly   int      // the length of all values, while all are like 192.168.100.200; else -1
 	doubt         *Doubt
 }
 
@@ -49,23 +54,37 @@ func (s sighting) doubt(phrase string) *Doubt {
 	return &Doubt{s.line, strconv.Quote(s.text) + " " + phrase}
 }
 
+const mixedMarks, mixedOrders = "decimal marks; choose one with --decimal", "orders of day and month; choose one with --date-format"
+
+func (s sighting) against(other sighting, conflict string) *Doubt {
+	return s.doubt(fmt.Sprintf("and %q on line %d have different %s", other.text, other.line, conflict))
+}
+
 var (
 	numberKinds = only(Int, Float, Decimal, modest)
 	dateKinds   = only(Date, Timestamp, Instant)
 )
+
+// plainlyText is by how many a column's texts must outnumber its other values for the rest not to be looked at.
+const plainlyText = 100
 
 // See takes one more field of the column.
 func (e *Evidence) See(text []byte, form Form, line int64) {
 	if form.Untyped() {
 		text = trim(text)
 	}
-	e.Spelling.Listed = e.Spelling.Listed || e.Spelling.Elements && form == List
-	if e.Spelling.meansNull(text, form) || !e.guess.note(text, form) || e.Target == nil && e.ruledOut[0]&e.ruledOut[1] == ^kinds(0) {
+	if e.Spelling.Elements {
+		e.Spelling.seeLists(text, form)
+	}
+	if e.Spelling.meansNull(text, form) || !e.guess.note(text, form) || e.Target == nil && e.others > e.typed+plainlyText {
 		return
 	}
+	var m moment
 	plain := holders(text, form)
 	ways := [2]kinds{plain, plain}
 	switch point := bytes.IndexByte(text, '.'); {
+	case e.Dated && m.scanTyped(text, e.Spelling, otherOrder) == nil:
+		ways = [2]kinds{m.holders(), m.holders()}
 	case form > String || plain&^numberKinds != 0 || plain != 0 && point < 0:
 		e.groupedOnly = -1
 	case plain != 0 && !mayGroup(text, point):
@@ -83,6 +102,11 @@ func (e *Evidence) See(text []byte, form Form, line int64) {
 	}
 	e.ruledOut[0] |= ^ways[0]
 	e.ruledOut[1] |= ^ways[1]
+	if ways != [2]kinds{} {
+		e.typed++
+	} else if e.others++; e.Target == nil && !LooksTyped(text) {
+		e.word.add(text, line)
+	}
 }
 
 func (v *votes) add(fits [2]bool, same bool, text []byte, line int64) {
@@ -116,8 +140,9 @@ func (e *Evidence) seeNumber(text []byte, line int64) (ways [2]kinds) {
 	} else {
 		e.groupedOnly = -1
 	}
-	if n.currency != 0 && e.Spelling.Currency == "" {
-		e.Spelling.Currency = string(n.currency)
+	if n.currency != 0 {
+		e.amount.add(text, line)
+		e.Spelling.Currency = cmp.Or(e.Spelling.Currency, string(n.currency))
 	}
 	if n.currency != 0 || text[0] == '+' { // a new column would lose the sign
 		return ways
@@ -161,7 +186,7 @@ func (e *Evidence) seeDate(text []byte, line int64) (ways [2]kinds) {
 // Needed reports whether the column's values cannot be read without the spelling that Settle found.
 func (e *Evidence) Needed() bool {
 	s := &e.Spelling
-	return s.Listed || s.Dates != "" && e.may(dateKinds) && e.orders != votes{} ||
+	return s.Lists != nil || s.Dates != "" && e.may(dateKinds) && e.orders != votes{} ||
 		s.Decimal != "" && e.may(numberKinds) && (e.unplain || e.marks[either].count > 0 && (s.Semicolons || s.Decimal == DecimalComma))
 }
 
@@ -203,13 +228,13 @@ func Settle(columns []*Evidence) {
 				beside[0]++
 			}
 			var side int
-			if side, e.doubt = e.marks.decide(beside, unsettledMark, "decimal marks; choose one with --decimal"); e.doubt == nil {
+			if side, e.doubt = e.marks.decide(beside, unsettledMark, mixedMarks); e.doubt == nil {
 				s.Decimal = [...]DecimalMark{DecimalPoint, DecimalComma}[max(side, 0)]
 			}
 		}
 		if s := &e.Spelling; s.Dates == "" && e.may(dateKinds) && e.guess.seen && e.doubt == nil {
 			var side int
-			if side, e.doubt = e.orders.decide(orders, unsettledOrder, "orders of day and month; choose one with --date-format"); side >= 0 {
+			if side, e.doubt = e.orders.decide(orders, unsettledOrder, mixedOrders); side >= 0 {
 				s.Dates = [...]DateOrder{DayFirst, MonthFirst}[side]
 			}
 			if e.doubt == nil && e.shortYear.count > 0 && (side < 0 || e.Target == nil) {
@@ -227,7 +252,7 @@ func (v *votes) decide(beside [2]int, open *Fault, conflict string) (side int, d
 	most, least := v[side], v[1-side]
 	switch {
 	case least.count > 0 && (v[either].count > 0 || least.count == most.count):
-		return -1, least.doubt(fmt.Sprintf("and %q on line %d have different %s", most.text, most.line, conflict))
+		return -1, least.against(most, conflict)
 	case most.count > 0: // values of the other reading are rejects, and none can be misread
 		return side, nil
 	case v[either].count == 0:
@@ -264,10 +289,29 @@ func (e *Evidence) Type() (Type, *Doubt) {
 	switch t := g.Type(); {
 	case e.doubt != nil:
 		return Type{}, e.doubt
+	case t.Kind == Text:
+		return t, e.whyText()
 	case e.missing.count == 0 || t.Kind == JSON:
 		return t, nil
-	case t.Kind == Text || e.ruledOut == [2]kinds{}:
+	case e.ruledOut == [2]kinds{}:
 		return Type{}, nil
 	}
 	return Type{}, e.missing.doubt("is not a value like the others; if it means no value, name it with --null")
+}
+
+// whyText explains a column of text that a person would take for one of numbers or dates.
+func (e *Evidence) whyText() *Doubt {
+	switch {
+	case e.word.count > 0 && e.typed > 2*e.others:
+		return e.word.doubt("is not a value like the others; to have such records rejected, give the column a --type")
+	case e.word.count > 0:
+		return nil
+	case e.amount.count > 0:
+		return e.amount.doubt("has a currency sign; to store the number alone, give the column a --type")
+	case e.marks[0].count > 0 && e.marks[1].count > 0 && e.others == 0:
+		return e.marks[1].against(e.marks[0], mixedMarks+" and give the column a --type")
+	case e.orders[0].count > 0 && e.orders[1].count > 0:
+		return e.orders[1].against(e.orders[0], mixedOrders+" and give the column a --type")
+	}
+	return nil
 }

@@ -9,9 +9,8 @@ var NewTypes = map[string]Type{
 	"uuid": {Kind: UUID}, "json": {Kind: JSON}, "bytes": {Kind: Bytes},
 }
 
-// Guess finds the narrowest type that holds every field it is shown unchanged.
-// The zero Guess has seen nothing.
-type Guess struct {
+// guess finds the narrowest type that holds every field of a column unchanged.
+type guess struct {
 	ruledOut kinds
 	seen     bool
 	nested   bool
@@ -30,15 +29,8 @@ func only(list ...Kind) (set kinds) {
 	return set
 }
 
-// See takes one more field of the column.
-func (g *Guess) See(text []byte, form Form) {
-	if g.note(text, form) && g.ruledOut != ^kinds(0) {
-		g.ruledOut |= ^holders(text, form)
-	}
-}
-
 // note takes a field's form, and reports whether it has a value.
-func (g *Guess) note(text []byte, form Form) bool {
+func (g *guess) note(text []byte, form Form) bool {
 	if form == Nothing || form.Untyped() && len(text) == 0 {
 		return false
 	}
@@ -117,7 +109,7 @@ func numberHolders(text []byte, n number, form Form) kinds {
 
 // Type returns the type for a new column, without lengths or scales. ViaFloat
 // is set on a Decimal all of whose values a float64 can hold.
-func (g *Guess) Type() Type {
+func (g *guess) Type() Type {
 	if g.nested && !g.untyped {
 		return Type{Kind: JSON}
 	}

@@ -2,7 +2,6 @@ package value
 
 import (
 	"bytes"
-	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -30,28 +29,6 @@ func (p *Parser) json(s *Scratch, text []byte, form Form) (Value, *Fault) {
 		return Value{}, losesDigits
 	}
 	return OfBytes(text), nil
-}
-
-// fromElements gives XML elements one shape in a column, however many there are.
-func fromElements(convert converter) converter {
-	return func(p *Parser, s *Scratch, text []byte, form Form) (Value, *Fault) {
-		holdsLists := p.typ.Kind == JSON || p.typ.Kind == Array
-		switch {
-		case form == List && !holdsLists:
-			return Value{}, repeated
-		case !holdsLists || form == List || form == Number || form == Boolean: // the last two are computed
-			return convert(p, s, text, form)
-		case form != Object:
-			if fault := checkText(text); fault != nil {
-				return Value{}, fault
-			}
-			text, _ = jsontext.AppendQuote(nil, text) // fails only on invalid UTF-8
-		}
-		if p.typ.Kind == Array || p.reading.Listed {
-			return convert(p, s, slices.Concat([]byte("["), text, []byte("]")), List)
-		}
-		return convert(p, s, text, Object)
-	}
 }
 
 // escapesNUL reports whether valid JSON holds \u0000.

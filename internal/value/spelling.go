@@ -20,8 +20,8 @@ type Spelling struct {
 	Semicolons bool `json:"semicolons,omitempty"`
 
 	// Elements says that the fields are XML elements, of which one may stand for a list.
-	Elements bool `json:"elements,omitempty"`
-	Listed   bool `json:"listed,omitempty"` // they repeat, so that JSON always holds a list
+	Elements bool     `json:"elements,omitempty"`
+	Lists    []string `json:"lists,omitempty"` // the sorted paths at which they repeat; "" is the field itself
 }
 
 // Describe says how values of a kind are read, as far as that is settled.

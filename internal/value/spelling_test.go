@@ -54,11 +54,12 @@ func TestSpellings(t *testing.T) {
 		{texts: "1,234|1,234,567|12,34,567", kind: Int, want: "1234|1234567|1234567"},
 		{texts: "1 234,5|1\u202f000|1'000,1", kind: Decimal, want: "1234.5|1000|1000.1"},
 		{texts: "(1.50)|2.25-|−3| 4 ", kind: Decimal, want: "-1.50|-2.25|-3|4"},
-		{texts: "1.5|1,5"},
+		{texts: "1.5|1,5", doubt: "different decimal marks"},
 		{texts: "1.5|2.5|1,5", target: number, kind: Decimal, want: "1.5|2.5|!type"},
 		{texts: "1.5|2.5|1,5|1,234", target: number, kind: Decimal, want: "1.5|2.5|!unsettled|!unsettled", doubt: "different decimal marks"},
 		{texts: "$1,200.50|-$3|€4|5%|1,2,3|1,23,4", target: number, kind: Decimal, want: "1200.50|-3|!type|!type|!type|!type"},
-		{texts: "$5|$6"},
+		{texts: "$5|$6", doubt: "currency sign"},
+		{texts: "1|2|3|Total", doubt: `"Total" is not a value like the others`},
 		{texts: "192.168.100.200|172.116.200.101"},
 		{texts: "555 123 456|556 123 457"},
 		{texts: "007|+4930|3E10"},
@@ -90,7 +91,7 @@ func TestSpellings(t *testing.T) {
 		if c.want == "" {
 			c.want = c.texts
 		}
-		if kind != c.kind || got != c.want || c.doubt != "" && (doubt == nil || !strings.Contains(doubt.Reason, c.doubt)) || c.doubt == "" && doubt != nil && c.kind != Text {
+		if kind != c.kind || got != c.want || c.doubt != "" && (doubt == nil || !strings.Contains(doubt.Reason, c.doubt)) || c.doubt == "" && doubt != nil {
 			t.Errorf("%s: got %v %s, doubt %v; want %v %s, doubt %q", c.texts, kind, got, doubt, c.kind, c.want, c.doubt)
 		}
 	}

@@ -95,7 +95,7 @@ func (c *Reader) scan(b *record.Batch, at int, final bool) (int, error) {
 	end, next, lines, state := c.split(b, at, final)
 	oversized := end-at > c.maxRecord
 	if oversized && (end-at > c.maxRecord+oversizeSlack || bytes.IndexByte(b.Data[at:end], c.dialect.Newline) >= 0) {
-		return 0, fmt.Errorf("line %d: the record is longer than %s; close its quote if one is open, or raise --max-record-size",
+		return 0, fmt.Errorf("line %d: the record is longer than %s; if a quote is open, close it or use --single-line, or else raise --max-record-size",
 			c.line, record.Size(c.maxRecord))
 	}
 
@@ -154,7 +154,7 @@ func (c *Reader) fit(b *record.Batch, first int) *record.Fault {
 		}
 	}
 	if len(cells) > len(columns.Names) || len(kept)-first < len(c.header) {
-		return record.Unreadable("wrong number of fields", "%d where the header has %d", len(cells), len(columns.Names))
+		return record.Unreadable("wrong number of fields", "%d where the header has %d; check its quotes, or see --delimiter and --quote", len(cells), len(columns.Names))
 	}
 	b.Fields = kept
 	return nil

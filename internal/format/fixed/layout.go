@@ -2,15 +2,14 @@ package fixed
 
 import (
 	"cmp"
-	"encoding/csv"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/rowdock/rowdock/internal/record"
+	"github.com/rowdock/rowdock/internal/value"
 )
 
 // Layout says where a record's fields are.
@@ -29,71 +28,69 @@ type Field struct {
 	Decimals int    `json:"decimals,omitempty"` // digits after a point that is not written
 }
 
-// headings maps what a layout file's columns may be called.
+// headings maps what a layout's columns may be called. Others are refused,
+// since one that was meant as decimals would change every amount.
 var headings = map[string]string{
 	"name": "name", "column": "name", "field": "name",
 	"start": "start", "width": "width", "length": "width", "end": "end", "decimals": "decimals",
+	"description": "note", "comment": "note", "note": "note", "notes": "note", "remarks": "note",
 }
 
-// ReadFields reads a layout file: CSV with the columns name, and width or
-// end, and optionally start and decimals. Positions count from 1.
-func ReadFields(r io.Reader) (fields []Field, err error) {
-	rows := csv.NewReader(r)
-	rows.Comment, rows.TrimLeadingSpace, rows.FieldsPerRecord = '#', true, -1
-	header, err := rows.Read()
-	if err != nil && err != io.EOF {
-		return nil, err
+// Fields collects a layout's fields from a table with the columns name, and
+// width or end, and optionally start and decimals. Positions there count from 1.
+type Fields []Field
+
+// Add takes the table's next row, which is the first record of b.
+func (fs *Fields) Add(b *record.Batch) error {
+	if fault := b.Records[0].Fault; fault != nil {
+		return errors.New(fault.Message)
 	}
-	for i, heading := range header {
-		if header[i] = headings[strings.ToLower(strings.TrimSpace(heading))]; header[i] == "" {
-			return nil, fmt.Errorf("the layout has a column %q; its first line must be name,width or name,start,end, and may add decimals", heading)
-		}
+	name, numbers, err := cellsOf(b)
+	if err != nil {
+		return err
 	}
-	for next := 0; ; {
-		row, err := rows.Read()
-		if err == io.EOF {
-			break
-		} else if err != nil {
-			return nil, err
-		}
-		f, err := fieldOf(header, row, next)
-		if err == nil && f.Name != "" && slices.ContainsFunc(fields, func(g Field) bool { return g.Name == f.Name }) {
-			err = fmt.Errorf("%q is named twice; leave the name empty for filler", f.Name)
-		}
-		if err != nil {
-			line, _ := rows.FieldPos(0)
-			return nil, fmt.Errorf("line %d: %w", line, err)
-		}
-		if fields, next = append(fields, f), f.Start+f.Width; len(fields) > record.MaxNames {
-			return nil, fmt.Errorf("the layout has more than %d fields, which is the limit", record.MaxNames)
-		}
+	next := 0
+	if n := len(*fs); n > 0 {
+		next = (*fs)[n-1].Start + (*fs)[n-1].Width
 	}
-	if !slices.ContainsFunc(fields, func(f Field) bool { return f.Name != "" }) {
-		return nil, errors.New("the layout names no field; write name,width and then a line for each")
+	f := Field{Name: name, Start: cmp.Or(numbers["start"], next+1) - 1, Decimals: numbers["decimals"]}
+	switch f.Width = cmp.Or(numbers["width"], numbers["end"]-f.Start); {
+	case f.Width <= 0 || numbers["end"] != 0 && numbers["end"] != f.Start+f.Width || f.Decimals > f.Width:
+		return fmt.Errorf("%q needs a width, or an end at or after its start, with room for its decimals", name)
+	case name != "" && slices.ContainsFunc(*fs, func(g Field) bool { return g.Name == name }):
+		return fmt.Errorf("%q is named twice; leave the name empty for filler", name)
+	case len(*fs) == record.MaxNames:
+		return fmt.Errorf("the layout has more than %d fields, which is the limit", record.MaxNames)
 	}
-	return fields, nil
+	*fs = append(*fs, f)
+	return nil
 }
 
-func fieldOf(header, row []string, next int) (f Field, err error) {
-	if len(row) > len(header) {
-		return f, fmt.Errorf("%d values where the first line has %d", len(row), len(header))
+// Check refuses a table that has ended without a field.
+func (fs *Fields) Check() error {
+	if !slices.ContainsFunc(*fs, func(f Field) bool { return f.Name != "" }) {
+		return errors.New("the layout names no field; write name,width and then a line for each")
 	}
-	numbers := map[string]int{}
-	for i, cell := range row {
-		if cell = strings.TrimSpace(cell); header[i] == "name" {
-			f.Name = cell
-		} else if cell != "" {
+	return nil
+}
+
+func cellsOf(b *record.Batch) (name string, numbers map[string]int, err error) {
+	numbers = map[string]int{}
+	for _, f := range b.FieldsOf(0) {
+		heading, cell := headings[strings.ToLower(b.Names[f.Name])], strings.TrimSpace(string(b.Text(f)))
+		switch {
+		case heading == "":
+			return "", nil, fmt.Errorf("the layout has a column %q; its header must be name,width or name,start,end, and may add decimals", b.Names[f.Name])
+		case heading == "note" || cell == "" || f.Form == value.Nothing:
+		case heading == "name":
+			name = cell
+		default:
 			n, err := strconv.ParseUint(cell, 10, 24)
-			if err != nil || n == 0 && header[i] != "decimals" {
-				return f, fmt.Errorf("the %s %q is not a number from 1 up", header[i], cell)
+			if err != nil || n == 0 && heading != "decimals" {
+				return "", nil, fmt.Errorf("the %s %q is not a number from 1 up", heading, cell)
 			}
-			numbers[header[i]] = int(n)
+			numbers[heading] = int(n)
 		}
 	}
-	f.Start = cmp.Or(numbers["start"], next+1) - 1
-	f.Width, f.Decimals = cmp.Or(numbers["width"], numbers["end"]-f.Start), numbers["decimals"]
-	if f.Width <= 0 || numbers["end"] != 0 && numbers["end"] != f.Start+f.Width || f.Decimals > f.Width {
-		return f, fmt.Errorf("%q needs a width, or an end at or after its start, with room for its decimals", f.Name)
-	}
-	return f, nil
+	return name, numbers, nil
 }

@@ -73,9 +73,10 @@ func Find(rows []Row, o Options) (t Table, err error) {
 	case len(rows) == 0:
 		return t, nil
 	case o.NoHeader:
-		for i := range Commonest(rows, func(r Row) int { return len(r.Cells) }) {
-			t.Names = append(t.Names, Unnamed(i))
-		}
+		return headless(rows), nil
+	case o.Skip == nil && isRecord(rows):
+		t = headless(rows)
+		t.Notes = []string{fmt.Sprintf("line %d holds only values, so it is taken as a record; name the columns with --columns, or make it the header with --skip 0", rows[0].Line)}
 		return t, nil
 	}
 
@@ -93,10 +94,18 @@ func Find(rows []Row, o Options) (t Table, err error) {
 	if err := t.name(header, rows[t.First:]); err != nil {
 		return t, fmt.Errorf("line %d: %w", header.Line, err)
 	}
-	if !slices.ContainsFunc(header.Cells, isName) {
-		t.Notes = append(t.Notes, fmt.Sprintf("line %d is taken as the header, though it holds only values; if it is a record, use --no-header", header.Line))
+	if i := slices.IndexFunc(header.Cells, isDatum); i >= 0 && !numbered(header) {
+		t.Notes = append(t.Notes, fmt.Sprintf("line %d is taken as the header, though it holds the value %s; if it is a record, use --no-header or --columns",
+			header.Line, record.Quote([]byte(header.Cells[i]))))
 	}
 	return t, nil
+}
+
+func headless(rows []Row) (t Table) {
+	for i := range Commonest(rows, func(r Row) int { return len(r.Cells) }) {
+		t.Names = append(t.Names, Unnamed(i))
+	}
+	return t
 }
 
 // Unnamed returns the name of the i-th column where the header gives none.

@@ -2,7 +2,9 @@ package grid
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/rowdock/rowdock/internal/value"
@@ -66,6 +68,30 @@ func headsValues(row Row, below []Row) bool {
 	}
 	return false
 }
+
+// isRecord reports whether the first row cannot be a header. One over a column
+// of row labels, such as a pivot table's, has a cell less than the next row.
+func isRecord(rows []Row) bool {
+	first := rows[0]
+	return !slices.ContainsFunc(first.Cells, isName) && slices.ContainsFunc(first.Cells, isDatum) && !numbered(first) &&
+		first.Filled() >= rows[len(rows)/2].Filled()
+}
+
+// numbered reports whether a row is the 0, 1, 2 with which a data frame names columns.
+func numbered(r Row) bool {
+	cells := slices.DeleteFunc(slices.Clone(r.Cells), func(cell string) bool { return cell == "" })
+	for i, cell := range cells {
+		if cell != strconv.Itoa(i) {
+			return false
+		}
+	}
+	return true
+}
+
+var year = regexp.MustCompile(`^\s*(19|20)\d\d\s*$`)
+
+// isDatum reports whether a cell is a value that would be odd as a name.
+func isDatum(cell string) bool { return isValue(cell) && !year.MatchString(cell) }
 
 func isValue(cell string) bool { return value.LooksTyped([]byte(strings.TrimSpace(cell))) }
 

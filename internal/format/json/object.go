@@ -26,6 +26,7 @@ type name struct {
 	spelled []byte // with its quotes and the colon, as last seen
 	next    uint16 // the name that followed it last
 	seenIn  uint64 // the last object that had it
+	fault   *record.Fault
 }
 
 // Reset forgets the names, for a new batch.
@@ -78,6 +79,9 @@ func (o *Objects) split(b *record.Batch, data []byte, at int) (end int, fault *r
 			}
 		}
 		known := &o.known[field.Name]
+		if known.fault != nil {
+			return -1, known.fault
+		}
 		if known.seenIn == o.count {
 			return -1, record.Unreadable("a field is given twice", "%q", o.names.List[field.Name])
 		}
@@ -120,7 +124,7 @@ func (o *Objects) name(data []byte, at int) (number uint16, next int) {
 		}
 	}
 	if number = o.names.Number(text); int(number) == len(o.known) {
-		o.known = append(o.known, name{next: number + 1})
+		o.known = append(o.known, name{next: number + 1, fault: o.names.Fault(number)})
 	}
 	o.known[number].spelled = append(o.known[number].spelled[:0], data[at:next+1]...)
 	return number, next + 1

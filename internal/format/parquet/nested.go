@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/deprecated"
@@ -109,7 +110,12 @@ func (n *node) appendJSON(dst []byte) []byte {
 func (n *node) appendOne(dst []byte) []byte {
 	switch {
 	case n.children == nil:
-		return n.leaves[0].spell(dst, n.leaves[0].take())
+		start := len(dst)
+		dst = n.leaves[0].spell(dst, n.leaves[0].take())
+		if last := dst[len(dst)-1]; last == 'N' || last == 'y' { // JSON has no NaN or Infinity but as strings
+			dst = append(slices.Insert(dst, start, '"'), '"')
+		}
+		return dst
 	case n.shape == wrapper:
 		return n.children[0].appendJSON(dst)
 	case n.shape == entries:

@@ -21,6 +21,7 @@ type rows struct {
 	book    *workbook
 	strings *sharedStrings
 	scanner *markup.Scanner
+	limit   int // on a row's text, which many cells with one shared text could make huge
 
 	number int64
 	cells  []cell // those that hold something, from left to right
@@ -40,7 +41,7 @@ func (w *workbook) rows(s sheet, strings *sharedStrings, maxRecord int) (*rows, 
 	if err != nil {
 		return nil, err
 	}
-	return &rows{book: w, strings: strings, scanner: markup.NewScanner(part, maxRecord)}, nil
+	return &rows{book: w, strings: strings, scanner: markup.NewScanner(part, maxRecord), limit: maxRecord}, nil
 }
 
 func (r *rows) textOf(c cell) []byte { return r.text[c.start:c.end] }
@@ -57,7 +58,9 @@ func (r *rows) next() error {
 		case kind == markup.Done:
 			err = s.Err()
 		case kind == markup.Start && s.Depth() == 4 && s.Is("c"):
-			column, err = r.cell(column + 1)
+			if len(r.text) <= r.limit { // else it is a reject already
+				column, err = r.cell(column + 1)
+			}
 		case kind == markup.Start && s.Depth() == 3 && s.Is("row"):
 			r.number, column = r.number+1, -1
 			if number := s.Attribute("r"); number != nil {

@@ -100,7 +100,7 @@ func (w *workbook) open(name string, limit uint64) (io.ReadCloser, error) {
 	f := w.parts[strings.ToLower(name)]
 	switch {
 	case f == nil:
-		return nil, fmt.Errorf("not an xlsx workbook: it has no part %q; save it as .xlsx", name)
+		return nil, fmt.Errorf("not an xlsx workbook: it has no part %q; save it as .xlsx, or if it is a zip file of data, give it a name that ends in .zip", name)
 	case f.UncompressedSize64 > limit:
 		return nil, fmt.Errorf("the workbook's %s is larger than %s, which is the limit; save the sheet as CSV", name, record.Size(int(limit)))
 	case f.UncompressedSize64 > freeSize && f.UncompressedSize64/maxExpansion > f.CompressedSize64:

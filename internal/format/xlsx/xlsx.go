@@ -115,7 +115,7 @@ func (x *Reader) choose(book *workbook, name string) (chosen sheet, notes []stri
 
 func (x *Reader) sample(book *workbook, s sheet, skip int64, count int) (sample []grid.Row, err error) {
 	r, err := book.rows(s, &x.strings, x.maxRecord)
-	for previous := skip; err == nil && len(sample) < count; {
+	for previous, size := skip, 0; err == nil && len(sample) < count && size <= x.maxRecord; {
 		if err = r.next(); err != nil || r.number <= skip {
 			continue
 		}
@@ -124,7 +124,7 @@ func (x *Reader) sample(book *workbook, s sheet, skip int64, count int) (sample 
 			row.Cells = append(append(row.Cells, make([]string, c.column-len(row.Cells))...), string(r.textOf(c)))
 		}
 		if previous = r.number; row.Filled() > 0 {
-			sample = append(sample, row)
+			sample, size = append(sample, row), size+len(r.text)
 		}
 	}
 	if err != nil && err != io.EOF {

@@ -22,9 +22,16 @@ func (o *outline) structured() bool { return o.attributes || len(o.children) > 0
 // findRecords descends from the root through elements that only wrap others.
 func findRecords(sample []byte) (path []string, err error) {
 	o := outlineOf(sample)
+	var wrapper *outline // below the root, with attributes that the records within it would lose
 	for len(o.children) == 1 && !o.repeats && (len(path) == 0 || o.children[0].structured() || o.children[0].repeats && len(path) == 1) {
+		if len(path) > 1 && o.attributes {
+			wrapper = o
+		}
 		o = o.children[0]
 		path = append(path, o.name)
+	}
+	if wrapper != nil {
+		return nil, fmt.Errorf("the records may be the <%s> elements or the <%s> around them; say which with --records %[1]s or --records %[2]s", o.name, wrapper.name)
 	}
 	if len(path) != 1 {
 		return path, nil
@@ -71,7 +78,9 @@ func outlineOf(sample []byte) *outline {
 			}
 			o := parent.children[i]
 			o.repeats, o.parent = o.repeats || o.parent == parent.number, parent.number
-			o.attributes = o.attributes || len(bytes.TrimSpace(s.Body)) > 0
+			for name, _, rest := markup.Attribute(s.Body); name != nil; name, _, rest = markup.Attribute(rest) {
+				o.attributes = o.attributes || !aboutMarkup(name)
+			}
 			count++
 			open = append(open, element{o, count})
 		}

@@ -128,11 +128,10 @@ func (t *tree) attributes(body []byte, i int) {
 			return
 		}
 		body = rest
-		switch prefix, local, prefixed := bytes.Cut(name, []byte(":")); {
-		case prefixed && string(local) == "nil":
+		switch {
+		case bytes.HasSuffix(name, []byte(":nil")):
 			t.nodes[i].null = string(text) == "true" || string(text) == "1"
-		case string(prefix) == "xmlns", prefixed && string(prefix) == "xsi", string(name) == "xml:space": // about the markup, not the data
-		default:
+		case !aboutMarkup(name):
 			child, start := t.child(i, name), len(t.bytes)
 			t.bytes = t.decode(t.bytes, text, markup.Text)
 			t.nodes[child].text = span{start, len(t.bytes)}
@@ -140,10 +139,17 @@ func (t *tree) attributes(body []byte, i int) {
 	}
 }
 
+// aboutMarkup reports whether an attribute holds no data.
+func aboutMarkup(name []byte) bool {
+	prefix, _, prefixed := bytes.Cut(name, []byte(":"))
+	return string(prefix) == "xmlns" || prefixed && string(prefix) == "xsi" || string(name) == "xml:space"
+}
+
 // addFields adds the record's fields to b.
 func (t *tree) addFields(b *record.Batch, names *record.Names) *record.Fault {
 	for i := t.nodes[0].first; i != 0 && t.fault == nil; i = t.nodes[i].next {
 		f := record.Field{Name: names.Number(t.name(i)), Start: uint32(len(b.Decoded)), Decoded: true, Form: value.Quoted}
+		t.fault = names.Fault(f.Name)
 		if n := &t.nodes[i]; n.twin != 0 || n.first != 0 || n.null {
 			b.Decoded = t.appendAll(b.Decoded, i)
 			f.Form = value.FormOf(b.Decoded[f.Start])

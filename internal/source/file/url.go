@@ -71,24 +71,10 @@ func fetch(ctx context.Context, address string) (*Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := refusePage(response, body); err != nil {
-		body.Close()
-		return nil, err
-	}
 	return &Input{
 		Path: shown(address), Name: nameOf(request.URL, response), Size: body.Size(), release: body.Close,
 		start: func() (io.Reader, error) { return io.NewSectionReader(body, 0, body.Size()), nil },
 	}, nil
-}
-
-// refusePage keeps a sign-in page or a file's preview from being loaded as the file.
-func refusePage(response *http.Response, body *spool.File) error {
-	start := make([]byte, 512)
-	n, _ := body.ReadAt(start, 0) // fewer will do
-	if strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") && strings.HasPrefix(http.DetectContentType(start[:n]), "text/html") {
-		return errors.New("the server sent a web page; use the address of the file itself")
-	}
-	return nil
 }
 
 // nameOf takes the name from the address: one that the server suggests may differ at every request.
