@@ -45,7 +45,8 @@ func (r *rig) start(args ...string) *process {
 	p := &process{t: r.t, cmd: exec.CommandContext(ctx, rowdock, args...), done: make(chan struct{})}
 	p.cmd.Dir, p.cmd.Stdout, p.cmd.Stderr = r.dir, &p.stdout, &p.stderr
 	// The host's zone and locale must never matter, so every test runs far from UTC and English.
-	p.cmd.Env = append(os.Environ(), "ROWDOCK_DB="+r.url, "TZ=America/Denver", "LC_ALL=de_DE.UTF-8")
+	// With three processors, as many batches are under way as ever are.
+	p.cmd.Env = append(os.Environ(), "ROWDOCK_DB="+r.url, "GOMAXPROCS=3", "TZ=America/Denver", "LC_ALL=de_DE.UTF-8")
 	r.t.Cleanup(cancel)
 
 	var err error

@@ -20,10 +20,16 @@ func (p *Plan) Convert(b *Batch) {
 
 // resized returns n zero elements, in s's memory if they fit.
 func resized[T any](s []T, n int) []T {
+	s = reused(s, n)
+	clear(s)
+	return s
+}
+
+// reused is resized without the zeroing.
+func reused[T any](s []T, n int) []T {
 	if n > cap(s) {
-		return make([]T, n, n+n/8)
+		return make([]T, n, n+n/16)
 	}
-	clear(s[:n])
 	return s[:n]
 }
 
@@ -41,7 +47,7 @@ func (p *Plan) convert(rows *Rows, in *record.Batch, origin *Origin, outcomes []
 		rows.Plan, rows.layout = p, p.layout(in.Names)
 	}
 	rows.Columns, rows.Sparse = rows.layout.columns, false
-	rows.Values = resized(rows.Values, len(in.Records)*len(rows.Columns))
+	rows.Values = reused(rows.Values, len(in.Records)*len(rows.Columns))
 	if p.keepsStored {
 		rows.stored = resized(rows.stored, len(in.Records))
 	}
@@ -54,6 +60,7 @@ func (p *Plan) convert(rows *Rows, in *record.Batch, origin *Origin, outcomes []
 	}
 	for i := range in.Records {
 		c.scope.at = i
+		clear(rows.Row(int32(i))) // only now, so that it is in the cache when it is filled
 		if fault := c.record(int32(i)); fault == SkipFiltered {
 			outcomes[i] = Outcome{Skipped, fault}
 		} else if fault != nil {

@@ -81,13 +81,15 @@ func (w *writer) commitUpTo(ctx context.Context, t *turn, to int) (shorter int, 
 		}
 		w.unsure = nil
 	}
-	reached, err := w.isolate(ctx, tx, to)
+	left, err := w.isolate(ctx, tx, w.between(w.done, to))
 	if undone, ok := errors.AsType[undoneError](err); ok {
 		return undone.retryTo, nil
 	} else if err != nil {
 		return 0, err
+	} else if len(left) > 0 {
+		to = int(left[0])
 	}
-	return w.commit(ctx, tx, Span{&w.batch, w.done, reached})
+	return w.commit(ctx, tx, Span{&w.batch, w.done, to})
 }
 
 // commit commits a span whose rows tx holds, unless the source admits only a shorter one.

@@ -94,14 +94,14 @@ func (w *writer) guess(ctx context.Context, t *turn) error {
 	if err = w.attemptAll(ctx, tx, early); err == nil {
 		// The database cannot see this wait. If a batch ahead is waiting for a
 		// row of this one, only giving up lets either go on.
-		patience, cancel := context.WithTimeout(ctx, leastPatience+4*time.Since(start))
+		patience, cancel := context.WithTimeout(ctx, leastPatience+2*time.Since(start))
 		err = t.await(patience)
 		cancel()
 	}
 	if err == nil {
-		err = w.attemptAll(ctx, tx, late)
+		late, err = w.isolate(ctx, tx, late)
 	}
-	if err != nil {
+	if err != nil || len(late) > 0 {
 		if w.careful.Store(calmBatches); w.screens || w.Plan.Key != nil {
 			w.solo.Store(calmBatches)
 		}
@@ -124,65 +124,4 @@ func (w *writer) attemptAll(ctx context.Context, tx store.Tx, records []int32) (
 		}
 	}
 	return err
-}
-
-// claims returns the keys that the batch may write, where batches behind it need to know.
-func (w *writer) claims() keySet {
-	keys := w.claimed()
-	if keys == nil {
-		return nil
-	}
-	set := make(keySet, len(w.pending)*len(keys))
-	for _, key := range keys {
-		for _, row := range w.pending {
-			if hash, ok := key.hash(row); ok {
-				set[hash] = row
-			}
-		}
-	}
-	return set
-}
-
-// claimed returns the keys by which the batch's records can affect each other.
-// Inserts that are not screened need none: where they meet, one fails or stalls.
-func (w *writer) claimed() (keys []*keyReader) {
-	rows := &w.batch.Rows
-	if w.Plan.Key != nil {
-		return []*keyReader{newKeyReader(rows, w.Plan.Key)}
-	}
-	for _, key := range w.Plan.Table.Keys {
-		if !w.screens || key.Irregular || inexact(key.Columns) {
-			return nil
-		}
-		keys = append(keys, newKeyReader(rows, key.Columns))
-	}
-	return keys
-}
-
-// partition holds back until the turn the records that share a key with a batch
-// ahead, or with a record held back. The rest cannot depend on either.
-func (w *writer) partition(ahead []*turn) (early, late []int32) {
-	keys := w.claimed()
-	if keys == nil {
-		return w.pending, nil
-	}
-	held := keySet{}
-	sets := []keySet{held}
-	for _, other := range ahead {
-		sets = append(sets, other.keys)
-	}
-	early = make([]int32, 0, len(w.pending))
-	for _, row := range w.pending {
-		if !slices.ContainsFunc(keys, func(key *keyReader) bool { return key.in(row, sets) }) {
-			early = append(early, row)
-			continue
-		}
-		late = append(late, row)
-		for _, key := range keys {
-			if hash, ok := key.hash(row); ok {
-				held[hash] = row
-			}
-		}
-	}
-	return early, late
 }

@@ -49,14 +49,13 @@ func (w *writer) attempt(ctx context.Context, tx store.Tx, records []int32) erro
 	return err
 }
 
-// isolate applies the records from w.done up to to, and rejects those that fail
-// by themselves. It stops early, and says where, when tx has had enough savepoints.
+// isolate applies records at their turn, and rejects those that fail by
+// themselves. It returns those that are left when tx has had enough savepoints.
 //
 // A failed attempt is followed by a shorter one: up to the suspect and then the
 // suspect alone, or half of it. Attempts grow again as they succeed, so the work
 // wasted on a bad record is bounded by the distance from the one before.
-func (w *writer) isolate(ctx context.Context, tx store.Tx, to int) (reached int, err error) {
-	left := w.between(w.done, to)
+func (w *writer) isolate(ctx context.Context, tx store.Tx, left []int32) ([]int32, error) {
 	var (
 		doomed     int  // so many of left are known to fail together
 		suspect    = -1 // and this is the likeliest of them
@@ -66,7 +65,7 @@ func (w *writer) isolate(ctx context.Context, tx store.Tx, to int) (reached int,
 	)
 	for len(left) > 0 {
 		if savepoints == w.Dialect.Savepoints && savepoints > 0 && !w.Nested {
-			return int(left[0]), nil
+			return left, nil
 		}
 		n := w.bulk(len(left))
 		switch {
@@ -93,16 +92,16 @@ func (w *writer) isolate(ctx context.Context, tx store.Tx, to int) (reached int,
 			left, doomed, suspect = left[n:], max(0, doomed-n), max(-1, suspect-n)
 			continue
 		case !ok:
-			return 0, err
+			return nil, err
 		case n == 1:
 			w.batch.Outcomes[left[0]] = document.Outcome{Status: document.Rejected, Reason: failed.fault}
 		}
 		if failed.undone {
-			return 0, w.afterUndo(left[:n], failed)
+			return nil, w.afterUndo(left[:n], failed)
 		}
 		if !locked && w.Source != nil { // another process that is ahead would make every record fail
 			if _, err := w.Source.Lock(ctx, tx); err != nil {
-				return 0, err
+				return nil, err
 			}
 			locked = true
 		}
@@ -120,7 +119,7 @@ func (w *writer) isolate(ctx context.Context, tx store.Tx, to int) (reached int,
 			w.stride = 2 * (suspect + 1)
 		}
 	}
-	return to, nil
+	return nil, nil
 }
 
 // afterUndo narrows down a record whose refusal takes the transaction with it.

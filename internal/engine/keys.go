@@ -8,16 +8,15 @@ import (
 
 	"github.com/rowdock/rowdock/internal/document"
 	"github.com/rowdock/rowdock/internal/store"
+	"github.com/rowdock/rowdock/internal/value"
 )
-
-// keySet maps the hashes of keys to a row that has them.
-type keySet map[uint64]int32
 
 // keyReader reads one key from rows. Keys with equal bytes are equal to the
 // database too; the reverse holds unless a column is Inexact.
 type keyReader struct {
 	rows      *document.Rows
 	positions []int // nil if the rows lack a column
+	integer   bool  // the key is one whole number, as most are
 	seed      uint64
 	a, b      []byte
 }
@@ -25,7 +24,7 @@ type keyReader struct {
 func newKeyReader(rows *document.Rows, columns []*store.Column) *keyReader {
 	k := &keyReader{rows: rows, seed: xxh3.HashString(store.Names(columns))}
 	if positions, all := rows.Positions(columns); all {
-		k.positions = positions
+		k.positions, k.integer = positions, len(columns) == 1 && columns[0].Type.Kind == value.Int
 	}
 	return k
 }
@@ -43,6 +42,10 @@ func (k *keyReader) spell(dst []byte, row int32) ([]byte, bool) {
 }
 
 func (k *keyReader) hash(row int32) (hash uint64, ok bool) {
+	if k.integer {
+		v := &k.rows.Row(row)[k.positions[0]]
+		return scatter(uint64(v.Int())) ^ k.seed, v.Present()
+	}
 	k.a, ok = k.spell(k.a[:0], row)
 	return xxh3.Hash(k.a) ^ k.seed, ok
 }
@@ -52,11 +55,6 @@ func (k *keyReader) same(row, other int32) bool {
 	k.a, _ = k.spell(k.a[:0], row)
 	k.b, _ = k.spell(k.b[:0], other)
 	return bytes.Equal(k.a, k.b)
-}
-
-func (k *keyReader) in(row int32, sets []keySet) bool {
-	hash, ok := k.hash(row)
-	return ok && slices.ContainsFunc(sets, func(set keySet) bool { _, found := set[hash]; return found })
 }
 
 func inexact(columns []*store.Column) bool {

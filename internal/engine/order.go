@@ -100,18 +100,18 @@ func (a *applier) steps(rows *document.Rows, pick []int32) (steps [][]int32, reo
 		}
 		identify = func(row int32) (uint64, bool) {
 			_, whole := key.hash(row)
-			return uint64(row + first[row]), whole
+			return scatter(uint64(row + first[row])), whole
 		}
 	}
 
 	reordered = commute(a.Plan, rows) && (rows.Plan.Join == nil || !numbered(rows))
-	after := make(map[uint64]int32, len(pick)) // the first step that a key's next record may be in
+	after := newKeySet(len(pick)) // the first step that a key's next record may be in
 	steps = [][]int32{make([]int32, 0, len(pick))}
 	for _, row := range pick {
 		var step int32
 		id, whole := identify(row)
 		if whole {
-			step = after[id]
+			step, _ = after.get(id)
 		}
 		if !reordered {
 			step = max(step, int32(len(steps)-1))
@@ -120,7 +120,7 @@ func (a *applier) steps(rows *document.Rows, pick []int32) (steps [][]int32, reo
 			steps = append(steps, nil)
 		}
 		if steps[step] = append(steps[step], row); whole {
-			after[id] = step + 1
+			after.put(id, step+1)
 		}
 	}
 	return steps, reordered, nil
@@ -212,13 +212,13 @@ func (a *applier) checkReferences(rows *document.Rows, pick []int32) error {
 			return apart(rows, pick[0])
 		}
 		to.seed = from.seed
-		earlier := keySet{}
+		earlier := map[uint64]bool{}
 		var unknown []int32
 		for _, row := range pick {
 			if hash, ok := to.hash(row); ok {
-				earlier[hash] = row
+				earlier[hash] = true
 			}
-			if _, refers := from.hash(row); refers && !from.in(row, []keySet{earlier}) {
+			if hash, refers := from.hash(row); refers && !earlier[hash] {
 				unknown = append(unknown, row)
 			}
 		}

@@ -35,7 +35,7 @@ func (a *applier) screenInserts(rows *document.Rows, pick []int32) ([]int32, err
 			keys, readers = append(keys, key), append(readers, newKeyReader(rows, key.Columns))
 		}
 	}
-	taken, left := make(keySet, len(pick)*len(keys)), make([]int32, 0, len(pick))
+	taken, left := newKeySet(len(pick)*len(keys)), make([]int32, 0, len(pick))
 	var hashes []uint64
 next:
 	for _, row := range pick {
@@ -45,14 +45,14 @@ next:
 			if !ok {
 				continue
 			}
-			if earlier, found := taken[hash]; found && key.same(row, earlier) {
+			if earlier, found := taken.get(hash); found && key.same(row, earlier) {
 				reject(row, keys[n].Refusal())
 				continue next
 			}
 			hashes = append(hashes, hash)
 		}
 		for _, hash := range hashes {
-			taken[hash] = row
+			taken.put(hash, row)
 		}
 		left = append(left, row)
 	}

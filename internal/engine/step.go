@@ -25,7 +25,7 @@ func (e *Engine) Apply(ctx context.Context, tx store.Tx, s *Step) error {
 	w.Engine = e
 	w.start()
 	w.screens = countDown(&e.careful) && !e.Dialect.Embedded
-	_, err := w.isolate(ctx, tx, len(w.batch.Outcomes))
+	_, err := w.isolate(ctx, tx, w.pending)
 	if _, undone := errors.AsType[undoneError](err); undone {
 		return ErrUndone
 	}

@@ -80,11 +80,11 @@ func (l *Ledger) number(ctx context.Context, tx store.Tx, sql string, args ...st
 // Find returns the ledger in schema, or where the database looks for tables if
 // that is empty. It returns nil if there is none.
 func Find(ctx context.Context, tx store.Tx, d store.Dialect, schema string) (*Ledger, error) {
-	table, err := tx.Describe(ctx, store.Name{Schema: schema, Table: formatTable})
-	if table == nil {
+	name, found, err := store.Locate(ctx, tx, d, store.Name{Schema: schema, Table: formatTable})
+	if !found {
 		return nil, err
 	}
-	l := newLedger(d, table.Name.Schema)
+	l := newLedger(d, name.Schema)
 	version, err := l.number(ctx, tx, "SELECT max(version) FROM {format}")
 	if err == nil && version == 0 { // its creation was cut short
 		return nil, nil

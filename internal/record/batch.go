@@ -65,7 +65,10 @@ func (b *Batch) Text(f Field) []byte {
 // Add appends the record in Data[start:end], which owns the fields that were
 // appended since the record before it.
 func (b *Batch) Add(line int64, start, end int, fault *Fault) {
-	b.Records = append(b.Records, Record{line, uint32(start), uint32(end), b.owned(), uint32(len(b.Fields)), fault})
+	from := b.owned()
+	b.Records = append(b.Records, Record{})
+	r := &b.Records[len(b.Records)-1] // faster than copying one in
+	r.Line, r.Start, r.End, r.From, r.To, r.Fault = line, uint32(start), uint32(end), from, uint32(len(b.Fields)), fault
 }
 
 // DropFields removes the fields that no record owns yet.

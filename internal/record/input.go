@@ -75,7 +75,7 @@ func (in *Input) fill(b *Batch, unfinished int, limit Limit) (idle bool) {
 	}
 	have := len(b.Data)
 	if have >= readSize { // not a small input: grow once rather than by steps
-		b.Data = slices.Grow(b.Data, max(0, limit.Bytes+2*readSize-have))
+		b.reserve(limit)
 	}
 	b.Data = slices.Grow(b.Data, size)[:have+size]
 	n := 0
@@ -91,4 +91,24 @@ func (in *Input) fill(b *Batch, unfinished int, limit Limit) (idle bool) {
 	}
 	in.err = err
 	return false
+}
+
+// reserve makes room for a full batch of records like those so far.
+func (b *Batch) reserve(limit Limit) {
+	have, records, bytes := len(b.Data), len(b.Records), limit.Bytes
+	if records > 0 {
+		size := max(1, int(b.Records[records-1].End)/records)
+		expected := min(limit.Records, limit.Bytes/size)
+		bytes = min(bytes, expected*(size+1))
+		b.Records, b.Fields = roomFor(b.Records, expected), roomFor(b.Fields, expected*(len(b.Fields)/records))
+	}
+	b.Data = roomFor(b.Data, max(have, bytes+2*readSize))
+}
+
+// roomFor returns s with room for n elements in all, and some to spare if it has to grow.
+func roomFor[T any](s []T, n int) []T {
+	if n <= cap(s) {
+		return s
+	}
+	return append(make([]T, 0, n+n/16), s...)
 }

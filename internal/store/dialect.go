@@ -19,6 +19,9 @@ type Dialect struct {
 	MaxName int
 	// SystemColumns are names that no new column may have.
 	SystemColumns []string
+	// Locate is a query for the schema that holds a table, given its quoted name
+	// as typed and in lower case. It is empty if Describe costs little more.
+	Locate string
 	// TableOptions follow the columns of a new table.
 	TableOptions string
 	// MaxKey is the most characters of text in a new primary key, or 0.

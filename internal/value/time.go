@@ -116,7 +116,7 @@ func (p *Parser) at(seconds, nanos int64) Value {
 		unit := nanosPerDigit[p.typ.Scale]
 		nanos = (nanos + unit/2) / unit * unit
 	}
-	return Value{num: seconds*microsPerSecond + nanos/1000, nanos: uint16(nanos % 1000), state: present}
+	return Value{num: seconds*microsPerSecond + nanos/1000, tail: tail{uint16(nanos % 1000), present}}
 }
 
 // OfTime makes an Instant.

@@ -12,9 +12,14 @@ import (
 // A batch holds hundreds of thousands of these, so the bytes are kept as a
 // pointer and a length: 24 bytes a cell instead of 40.
 type Value struct {
-	data  *byte
-	num   int64
-	size  uint32
+	data *byte
+	num  int64
+	size uint32
+	tail
+}
+
+// tail keeps Value at four fields, the most that the compiler holds in registers.
+type tail struct {
 	nanos uint16
 	state state
 }
@@ -28,7 +33,7 @@ const (
 )
 
 // Null is SQL's NULL.
-var Null = Value{state: null}
+var Null = Value{tail: tail{state: null}}
 
 // The infinite dates and timestamps.
 const (
@@ -37,19 +42,19 @@ const (
 )
 
 // OfInt makes a value of a kind that is held as an integer.
-func OfInt(n int64) Value { return Value{num: n, state: present} }
+func OfInt(n int64) Value { return Value{num: n, tail: tail{state: present}} }
 
 // OfFloat makes a Float.
 func OfFloat(f float64) Value { return OfInt(int64(math.Float64bits(f))) }
 
 // OfBytes makes a value that borrows b.
 func OfBytes(b []byte) Value {
-	return Value{data: unsafe.SliceData(b), size: uint32(len(b)), state: present}
+	return Value{data: unsafe.SliceData(b), size: uint32(len(b)), tail: tail{state: present}}
 }
 
 // OfString makes a value that borrows s.
 func OfString(s string) Value {
-	return Value{data: unsafe.StringData(s), size: uint32(len(s)), state: present}
+	return Value{data: unsafe.StringData(s), size: uint32(len(s)), tail: tail{state: present}}
 }
 
 // Absent reports whether the record did not give the field.

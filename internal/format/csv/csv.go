@@ -114,7 +114,7 @@ func (c *Reader) scan(b *record.Batch, at int, final bool) (int, error) {
 		}
 		lines = 1
 		fault = record.Unreadable("a quote is not closed",
-			"end field %d with a quote and write a quote inside it as %[2]c%[2]c, or see --quote and --escape", len(fields)+1, c.dialect.Quote)
+			"end field %d with a quote and write a quote inside it as %[2]c%[2]c, or see --quote and --escape", len(fields), c.dialect.Quote)
 	case oversized:
 		b.AddOversized(c.line, at, c.maxRecord)
 		c.line++

@@ -29,11 +29,17 @@ func (c *Reader) split(b *record.Batch, at int, final bool) (end, next int, line
 	unusual := d.Trim || d.NoQuote || d.Escape != 0
 	lines = 1
 	for name := 0; ; name++ {
-		field := record.Field{Start: uint32(at), Name: uint16(name)}
+		if name > record.MaxNames {
+			b.Fields, state = b.Fields[:len(b.Fields)-1], tooWide
+		}
+		// Filled in place: copying a struct that was just written in parts stalls the processor.
+		b.Fields = append(b.Fields, record.Field{})
+		field := &b.Fields[len(b.Fields)-1]
+		field.Start, field.Name = uint32(at), uint16(name)
 		if unusual || at < len(data) && data[at] == quote {
 			from := at
 			var ended splitState
-			if at, ended = c.field(b, &field, final); ended != whole {
+			if at, ended = c.field(b, field, final); ended != whole {
 				return at, at, lines, ended
 			}
 			lines += int64(bytes.Count(data[from:at], []byte{newline}))
@@ -65,11 +71,6 @@ func (c *Reader) split(b *record.Batch, at int, final bool) (end, next int, line
 			if !field.Decoded {
 				field.End = max(field.Start, min(field.End, uint32(end)))
 			}
-		}
-		if name <= record.MaxNames {
-			b.Fields = append(b.Fields, field)
-		} else {
-			state = tooWide
 		}
 		if last {
 			return end, next, lines, state

@@ -51,7 +51,11 @@ func (a *attempt) prepare(ctx context.Context, tx store.Tx, wanted *store.Table)
 	if err != nil {
 		return err
 	}
-	now, err := a.lookAt(ctx, tx)
+	known := a.table // a commit notices if it has changed
+	if len(wanted.Columns) > 0 {
+		known = nil
+	}
+	now, err := a.lookAt(ctx, tx, known)
 	if err != nil {
 		return err
 	} else if !a.unchanged(now) {

@@ -34,7 +34,7 @@ func (a *attempt) recognise(ctx context.Context) (work bool, err error) {
 		if a.ledger, err = ledger.Find(ctx, tx, a.dialect, a.LedgerSchema); err != nil {
 			return err
 		}
-		if a.look, err = a.lookAt(ctx, tx); err != nil {
+		if a.look, err = a.lookAt(ctx, tx, nil); err != nil {
 			return err
 		}
 		return a.checkNotEmptied(ctx, tx)
@@ -98,10 +98,12 @@ func (a *attempt) describeInput(ctx context.Context) (empty bool, err error) {
 	return !found, err
 }
 
-// lookAt reads the table, and its history if that counts.
-func (a *attempt) lookAt(ctx context.Context, tx store.Tx) (l look, err error) {
-	l.ledger = a.ledger
-	if l.table, err = tx.Describe(ctx, store.ParseName(a.Settings.Table)); l.table == nil || l.ledger == nil {
+// lookAt reads the table, unless it is known, and its history if that counts.
+func (a *attempt) lookAt(ctx context.Context, tx store.Tx, known *store.Table) (l look, err error) {
+	if l.ledger, l.table = a.ledger, known; known == nil {
+		l.table, err = tx.Describe(ctx, store.ParseName(a.Settings.Table))
+	}
+	if l.table == nil || l.ledger == nil {
 		return l, err
 	}
 	a.load.Target = l.ledger.Target(l.table.Name)

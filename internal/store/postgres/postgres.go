@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"runtime"
 	"strconv"
 	"strings"
 	"time"
@@ -69,7 +70,8 @@ var dialect = store.Dialect{
 	MaxName:       63,
 	SystemColumns: []string{"tableoid", "xmin", "cmin", "xmax", "cmax", "ctid"},
 	ListTables:    "SELECT relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = current_schema() AND relkind IN ('r', 'p') AND NOT relispartition",
-	Writers:       3,
+	Locate:        "SELECT nspname FROM pg_namespace WHERE oid = (SELECT relnamespace FROM pg_class WHERE oid = coalesce(to_regclass(?), to_regclass(?)))",
+	Writers:       min(max(runtime.GOMAXPROCS(0), 2), 3), // more than there are cores only get in each other's way
 	BatchBytes:    2 << 20,
 	Savepoints:    50, // past 64, every other session must look this one's up on disk
 }

@@ -34,9 +34,7 @@ func (q *setQuery) screen(ctx context.Context) (result store.Result, err error) 
 			for _, c := range key.Columns {
 				names = append(names, c.Name)
 			}
-			// A value past the end of the index, as most are in an ordered file, needs no search.
-			test(key.Refusal(), fmt.Sprintf("%s <= (SELECT %[2]s FROM %s t WHERE %[2]s IS NOT NULL ORDER BY 1 DESC LIMIT 1) AND %[4]s",
-				values[0], "t."+dialect.Quote(names[0]), dialect.Table(q.Table.Name), exists(q.Table.Name, names, values)))
+			test(key.Refusal(), q.withinIndex(names[0], values[0])+exists(q.Table.Name, names, values))
 		}
 	}
 	for _, ref := range q.Table.References {
@@ -60,6 +58,18 @@ func (q *setQuery) screen(ctx context.Context) (result store.Result, err error) 
 		result.Refused = append(result.Refused, refusal)
 	}
 	return result, err
+}
+
+// withinIndex spares the search for a value past the end of an index, as most
+// are in an ordered file. Finding that end walks over other batches' uncommitted
+// rows, which is not worth it for a few values.
+func (q *setQuery) withinIndex(column, value string) string {
+	const few = 1000
+	if len(q.Pick) < few {
+		return ""
+	}
+	return fmt.Sprintf("%s <= (SELECT %[2]s FROM %s t WHERE %[2]s IS NOT NULL ORDER BY 1 DESC LIMIT 1) AND ",
+		value, "t."+dialect.Quote(column), dialect.Table(q.Table.Name))
 }
 
 // known spells the values that columns would get, if every row settles them.

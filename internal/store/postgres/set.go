@@ -105,6 +105,9 @@ func (q *setQuery) hits(ctx context.Context, sql string) (hits []store.Hit, affe
 	affected, err = q.conn.execParams(ctx, sql, q.params, func(row store.Row) {
 		number, _ := strconv.Atoi(string(row[0]))
 		mark, _ := strconv.Atoi(string(row[1]))
+		if hits == nil && q.Verb != store.Screen {
+			hits = make([]store.Hit, 0, len(q.Pick))
+		}
 		hits = append(hits, store.Hit{Row: int32(number), Mark: int32(mark), Values: cloneRow(row[2:])})
 	})
 	return hits, affected, err
