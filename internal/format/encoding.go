@@ -51,22 +51,28 @@ func decoderOf(name string) (transform.Transformer, error) {
 	if e == nil {
 		return unicode.BOMOverride(transform.Nop), err
 	}
-	return unicode.BOMOverride(strict{e.NewDecoder(), name}), nil
+	return unicode.BOMOverride(&strict{Transformer: e.NewDecoder(), name: name}), nil
 }
 
 // strict refuses the replacement character that decoders put for invalid bytes.
 type strict struct {
 	transform.Transformer
-	name string
+	name  string
+	lines int // that have been decoded
+	err   error
 }
 
-func (s strict) Transform(dst, src []byte, atEOF bool) (n, used int, err error) {
-	n, used, err = s.Transformer.Transform(dst, src, atEOF)
-	if i := bytes.Index(dst[:n], []byte("\ufffd")); i >= 0 {
-		before := dst[bytes.LastIndexByte(dst[:i], '\n')+1 : i]
-		return 0, 0, fmt.Errorf("the text after %q is not valid %s; name the file's encoding with --encoding", before[max(0, len(before)-40):], s.name)
+func (s *strict) Transform(dst, src []byte, atEOF bool) (n, used int, err error) {
+	if s.err != nil {
+		return 0, 0, s.err
 	}
-	return n, used, err
+	n, used, err = s.Transformer.Transform(dst, src, atEOF)
+	valid, _, invalid := bytes.Cut(dst[:n], []byte("\ufffd"))
+	if s.lines += bytes.Count(valid, []byte("\n")); invalid {
+		s.err = fmt.Errorf("line %d: the text is not valid %s; name the file's encoding with --encoding", s.lines+1, s.name)
+		err = s.err
+	}
+	return len(valid), used, err
 }
 
 // layoutIn returns the layout as it applies to the text once that is decoded.

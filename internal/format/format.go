@@ -178,7 +178,7 @@ func (r *Reader) openCSV(text *text, o Options) error {
 		if !errors.Is(err, csv.ErrShortSample) || len(text.start) > o.MaxRecordSize {
 			return err
 		}
-		if err := text.sample(max(sampleSize, 2*len(text.start))); err != nil {
+		if err := text.sample(max(sampleSize, min(2*len(text.start), o.MaxRecordSize+1))); err != nil {
 			return err
 		}
 	}

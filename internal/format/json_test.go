@@ -2,6 +2,7 @@ package format_test
 
 import (
 	standard "encoding/json"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -47,6 +48,19 @@ func TestJSONBeyondTheSample(t *testing.T) {
 	got := readEveryWay(t, "t.json", content, format.Options{Records: "rows", MaxRecordSize: 100})
 	if !slices.Equal(got.records, append(slices.Repeat(list("a=NaN b=-Infinity c=[1]"), rows), "")) {
 		t.Errorf("got %d records, error %v", len(got.records), got.err)
+	}
+}
+
+func TestTooManyFields(t *testing.T) {
+	var wide strings.Builder
+	for i := range 3 * record.MaxNames {
+		fmt.Fprintf(&wide, `"field%d":1,`, i)
+	}
+	for name, content := range map[string]string{"t.json": `[{%s"z":1},{"a":1}]`, "t.jsonl": `{%s"z":1}` + "\n" + `{"a":1}`} {
+		got := read(strings.NewReader(fmt.Sprintf(content, &wide)), name, format.Options{}, record.Limit{Records: 10, Bytes: 1 << 20})
+		if !slices.Equal(got.records, list("!too many fields", "a=1")) {
+			t.Errorf("%s: got %.200q, error %v", name, got.records, got.err)
+		}
 	}
 }
 

@@ -38,6 +38,9 @@ func read(r io.Reader, name string, options format.Options, limit record.Limit) 
 	defer reader.Close()
 	var b record.Batch
 	for o.err = reader.Read(&b, limit); o.err == nil; o.err = reader.Read(&b, limit) {
+		if len(b.Records) == 0 {
+			panic("a batch without records")
+		}
 		for i, one := range b.Records {
 			o.records, o.lines, o.raws = append(o.records, show(&b, i)), append(o.lines, one.Line), append(o.raws, string(b.Raw(i)))
 		}

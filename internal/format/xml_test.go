@@ -1,11 +1,13 @@
 package format_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/rowdock/rowdock/internal/format"
+	"github.com/rowdock/rowdock/internal/record"
 )
 
 var xmlExamples = []example{
@@ -49,6 +51,18 @@ func TestXMLBeyondTheSample(t *testing.T) {
 	got := readEveryWay(t, "t.xml", "<r>"+strings.Repeat("<o k='&amp;'><a>é</a></o>\n", rows)+"<sum>1</sum></r>", format.Options{})
 	if !slices.Equal(got.records, append(slices.Repeat(list("k=& a=é"), rows), "!an element is not a record")) || got.lines[rows] != rows+1 {
 		t.Errorf("got %d records, error %v", len(got.records), got.err)
+	}
+}
+
+func TestWideAndCrowdedElements(t *testing.T) {
+	var wide, want string
+	for i := range 100 {
+		wide, want = wide+fmt.Sprintf("<k%d>%[1]d</k%[1]d>", i), want+fmt.Sprintf(" k%d=%[1]d", i)
+	}
+	content := "<r><o><a>1</a><x:b>2</x:b>" + wide + "<a>3</a><b>4</b></o><o>" + strings.Repeat("<k/>", 1_000_000) + "</o></r>"
+	got := read(strings.NewReader(content), "t.xml", format.Options{Records: "o", MaxRecordSize: 8 << 20}, record.Limit{Records: 1, Bytes: 1})
+	if !slices.Equal(got.records, list(`a=["1","3"] x:b=2`+want+" b=4", "!too many elements")) {
+		t.Errorf("got %.900q, error %v", got.records, got.err)
 	}
 }
 

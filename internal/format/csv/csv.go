@@ -35,6 +35,7 @@ type Reader struct {
 	maxRecord int
 	line      int64 // of the next record
 	firstLine int64 // those before it are passed over
+	strayEnd  int64 // the line to which a stray quote has led; no field before it is taken to hold a line end
 	notes     []string
 
 	multiline struct{ count, first int64 }
@@ -83,6 +84,9 @@ func (c *Reader) Read(b *record.Batch, limit record.Limit) error {
 // oversizeSlack is how far beyond the size limit the end of a line is looked for.
 const oversizeSlack = 32 << 20
 
+// longStray is how many lines may be read again for each stray quote, which keeps reading linear.
+const longStray = 100
+
 func (c *Reader) scan(b *record.Batch, at int, final bool) (int, error) {
 	if c.line < c.firstLine {
 		_, next, ended := c.lineEnd(b.Data, at)
@@ -111,6 +115,9 @@ func (c *Reader) scan(b *record.Batch, at int, final bool) (int, error) {
 		if end, next, ended = c.lineEnd(b.Data, at); !ended && !final {
 			b.DropFields()
 			return at, nil
+		}
+		if lines > longStray {
+			c.strayEnd = c.line + lines - 1
 		}
 		lines = 1
 		fault = record.Unreadable("a quote is not closed",

@@ -130,8 +130,9 @@ func (c *Reader) escapes(data []byte, at int) bool {
 // closingQuote finds the end of quoted text, and says whether it needs decoding.
 func (c *Reader) closingQuote(data []byte, start int, final bool) (at int, coded bool, state splitState) {
 	d := &c.dialect
+	singleLine := d.SingleLine || c.line < c.strayEnd
 	for at = start; at < len(data); at++ {
-		if d.Escape == 0 && !d.SingleLine {
+		if d.Escape == 0 && !singleLine {
 			i := bytes.IndexByte(data[at:], d.Quote)
 			if i < 0 {
 				break
@@ -143,7 +144,7 @@ func (c *Reader) closingQuote(data []byte, start int, final bool) (at int, coded
 			at, coded = at+1, true
 		case data[at] == d.Quote:
 			return at, coded, whole
-		case data[at] == d.Newline && d.SingleLine:
+		case data[at] == d.Newline && singleLine:
 			return start, false, strayQuote
 		}
 	}

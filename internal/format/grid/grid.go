@@ -131,7 +131,7 @@ func (t *Table) name(header Row, body []Row) error {
 		t.Notes = append(t.Notes, "the unnamed first column only numbers the rows, and is left out; to keep it, give it a name")
 	}
 
-	seen := map[string]bool{}
+	seen, suffixes := map[string]bool{}, map[string]int{}
 	for i, name := range t.Names {
 		if name == "" && (i == 0 && t.Indexed || !slices.ContainsFunc(body, func(r Row) bool { return r.cell(i) != "" })) {
 			continue
@@ -141,9 +141,8 @@ func (t *Table) name(header Row, body []Row) error {
 			if name == "" {
 				stem = Unnamed(i)
 			}
-			name = stem
-			for n := 2; taken[name]; n++ {
-				name = stem + "_" + strconv.Itoa(n)
+			for name = stem; taken[name]; suffixes[stem]++ {
+				name = stem + "_" + strconv.Itoa(suffixes[stem]+2)
 			}
 		}
 		t.Names[i], seen[name], taken[name] = name, true, true

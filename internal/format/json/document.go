@@ -133,7 +133,7 @@ func (d *Document) pass(data []byte, from, to int) int {
 }
 
 func (d *Document) record(b *record.Batch, at int, final bool) (int, error) {
-	if d.objects.Crowded() {
+	if d.objects.Crowded() && len(b.Records) > 0 { // else by this very record, on an earlier try
 		return at, record.ErrFull
 	}
 	end, fault := d.objects.split(b, b.Data, at)

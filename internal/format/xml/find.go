@@ -63,7 +63,11 @@ func outlineOf(sample []byte) *outline {
 		*outline
 		number int
 	}
-	open, count := []element{{&outline{}, -1}}, 0
+	type place struct {
+		parent *outline
+		name   string
+	}
+	open, known, count := []element{{&outline{}, -1}}, map[place]*outline{}, 0
 	for s := markup.NewScanner(bytes.NewReader(sample), len(sample)); ; {
 		switch s.Next() {
 		case markup.Done:
@@ -72,11 +76,12 @@ func outlineOf(sample []byte) *outline {
 			open = open[:len(open)-1]
 		case markup.Start:
 			parent := open[len(open)-1]
-			i := slices.IndexFunc(parent.children, func(o *outline) bool { return s.Is(o.name) })
-			if i < 0 {
-				i, parent.children = len(parent.children), append(parent.children, &outline{name: string(markup.Local(s.Name))})
+			at := place{parent.outline, string(markup.Local(s.Name))}
+			o := known[at]
+			if o == nil {
+				o = &outline{name: at.name}
+				known[at], parent.children = o, append(parent.children, o)
 			}
-			o := parent.children[i]
 			o.repeats, o.parent = o.repeats || o.parent == parent.number, parent.number
 			for name, _, rest := markup.Attribute(s.Body); name != nil; name, _, rest = markup.Attribute(rest) {
 				o.attributes = o.attributes || !aboutMarkup(name)

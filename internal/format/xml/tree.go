@@ -15,7 +15,19 @@ type tree struct {
 	bytes   []byte // names and texts
 	pending []byte // the texts of the open elements
 	fault   *record.Fault
+
+	wide map[childName]int // the first child of each local name, for parents with too many to search
 }
+
+type childName struct {
+	parent int
+	local  string
+}
+
+const (
+	fewNames = 32
+	maxNodes = 1_000_000 // in a record; each takes far more memory than its tags
+)
 
 // node links to others by their place in nodes; 0 is none.
 type node struct {
@@ -23,6 +35,7 @@ type node struct {
 	prefix     int // how much of the name is left out
 	first      int // child, and then through next those of other names
 	next       int
+	tail       int // the last child on that list
 	twin, last int // the next and the last with the same name
 	names      int // how many its children have
 	null       bool
@@ -44,7 +57,8 @@ func (t *tree) name(i int) []byte { return t.get(t.nodes[i].name)[t.nodes[i].pre
 
 // read takes the element that has just started.
 func (t *tree) read(s *markup.Scanner) {
-	*t = tree{nodes: t.nodes[:0], bytes: t.bytes[:0], pending: t.pending[:0]}
+	*t = tree{nodes: t.nodes[:0], bytes: t.bytes[:0], pending: t.pending[:0], wide: t.wide}
+	clear(t.wide)
 	t.element(s, t.add(s.Name))
 }
 
@@ -56,25 +70,56 @@ func (t *tree) add(name []byte) int {
 // child adds a node to parent. Names lose their prefixes unless two would then be the same.
 func (t *tree) child(parent int, name []byte) int {
 	i := t.add(name)
-	local, link := t.name(i), &t.nodes[parent].first
-	for ; *link != 0 && t.fault == nil; link = &t.nodes[*link].next {
-		other := &t.nodes[*link]
+	local := t.name(i)
+	if i == maxNodes {
+		t.fault = record.Unreadable("too many elements", "the limit is 1,000,000 a record; if this one holds the records, name them with --records")
+	}
+	for at := t.searchFrom(parent, local); at != 0; at = t.nodes[at].next {
+		other := &t.nodes[at]
 		if !bytes.HasSuffix(t.get(other.name), local) {
 			continue
 		}
 		if bytes.Equal(t.get(other.name), name) {
-			t.nodes[max(other.last, *link)].twin, other.last = i, i
+			t.nodes[max(other.last, at)].twin, other.last = i, i
 			return i
 		}
 		if bytes.Equal(markup.Local(t.get(other.name)), local) {
 			other.prefix, t.nodes[i].prefix = 0, 0
 		}
 	}
-	if t.nodes[parent].names++; t.nodes[parent].names > record.MaxNames {
+	t.link(parent, i)
+	return i
+}
+
+// searchFrom returns a child before which none has the local name.
+func (t *tree) searchFrom(parent int, local []byte) int {
+	if t.nodes[parent].names <= fewNames {
+		return t.nodes[parent].first
+	}
+	return t.wide[childName{parent, string(local)}]
+}
+
+// link makes i the parent's child of a new name.
+func (t *tree) link(parent, i int) {
+	p := &t.nodes[parent]
+	if p.names++; p.first == 0 {
+		p.first = i
+	} else {
+		t.nodes[p.tail].next = i
+	}
+	switch p.tail = i; {
+	case p.names <= fewNames:
+		return
+	case p.names == fewNames+1:
+		i = p.first
+	case p.names > record.MaxNames:
 		t.fault = record.TooManyFields()
 	}
-	*link = i
-	return i
+	for ; i != 0; i = t.nodes[i].next {
+		if name := (childName{parent, string(markup.Local(t.get(t.nodes[i].name)))}); t.wide[name] == 0 {
+			t.wide[name] = i
+		}
+	}
 }
 
 func (t *tree) decode(dst, text []byte, kind markup.Kind) []byte {
@@ -91,7 +136,11 @@ func (t *tree) element(s *markup.Scanner, i int) {
 	for {
 		switch kind := s.Next(); kind {
 		case markup.Start:
-			t.element(s, t.child(i, s.Name))
+			if t.fault == nil {
+				t.element(s, t.child(i, s.Name))
+			} else {
+				s.Skip()
+			}
 		case markup.Text, markup.CData:
 			t.pending = t.decode(t.pending, s.Body, kind)
 		default:
@@ -119,7 +168,7 @@ func (t *tree) finish(i int, text []byte) {
 }
 
 func (t *tree) attributes(body []byte, i int) {
-	for len(body) > 0 {
+	for len(body) > 0 && t.fault == nil {
 		name, text, rest := markup.Attribute(body)
 		if name == nil {
 			if len(rest) > 0 {

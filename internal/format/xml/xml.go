@@ -32,7 +32,8 @@ type Reader struct {
 // NewReader reads the records at path: names with slashes between them, from
 // the root if it starts with one. Without a path, sample must show the records.
 func NewReader(r io.Reader, sample []byte, path string, maxRecord int) (x *Reader, err error) {
-	x = &Reader{scanner: markup.NewScanner(r, maxRecord), anchored: path == "" || path[0] == '/' && !strings.HasPrefix(path, "//")}
+	x = &Reader{scanner: markup.NewScanner(r, maxRecord), tree: tree{wide: map[childName]int{}}}
+	x.anchored = path == "" || path[0] == '/' && !strings.HasPrefix(path, "//")
 	if x.guessed = path == ""; x.guessed {
 		x.path, err = findRecords(sample)
 		return x, err
