@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"io"
 	"path"
 	"regexp"
 	"strings"
@@ -22,21 +23,26 @@ func Named(name string) Name { return endings[strings.ToLower(path.Ext(name))] }
 // signatures start no text. An old or encrypted workbook is the reader's to refuse.
 var signatures = map[string]Name{"PAR1\x15": Parquet, "PK\x03\x04": XLSX, "\xd0\xcf\x11\xe0": XLSX}
 
-// choose leaves read errors to the reader, which meets them again.
-func choose(raw *bufio.Reader, name string, o Options) Name {
-	if o.Layout.Fields != nil {
-		return Fixed
+func choose(raw *bufio.Reader, name string, o Options) (Name, error) {
+	switch {
+	case o.Format != "":
+		return o.Format, nil
+	case o.Layout.Fields != nil:
+		return Fixed, nil
 	}
 	start, err := raw.Peek(len("PAR1\x15"))
 	for errors.Is(err, record.ErrIdle) {
 		start, err = raw.Peek(len("PAR1\x15"))
 	}
+	if err != nil && err != io.EOF { // not every reader would give it a second time
+		return "", err
+	}
 	for signature, format := range signatures {
 		if bytes.HasPrefix(start, []byte(signature)) {
-			return format
+			return format, nil
 		}
 	}
-	return Named(name)
+	return Named(name), nil
 }
 
 var (

@@ -88,11 +88,11 @@ type Seekable interface {
 // Open starts reading r, whose file name, if it has one, is name.
 func Open(r io.Reader, name string, options Options) (*Reader, error) {
 	raw := bufio.NewReader(r)
-	reader := &Reader{Format: options.Format, Replay: Options{MaxRecordSize: options.MaxRecordSize}}
-	if reader.Format == "" {
-		reader.Format = choose(raw, name, options)
+	chosen, err := choose(raw, name, options)
+	if err != nil {
+		return nil, err
 	}
-	var err error
+	reader := &Reader{Format: chosen, Replay: Options{MaxRecordSize: options.MaxRecordSize}}
 	if reader.Format == XLSX || reader.Format == Parquet {
 		err = reader.openBinary(r, raw, options)
 	} else {

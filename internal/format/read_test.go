@@ -3,6 +3,7 @@ package format_test
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -152,3 +153,25 @@ func fuzz(f *testing.F, file string, examples []example) {
 }
 
 func list(records ...string) []string { return records }
+
+// A decompressor may give its error once, and then act as if the file had ended.
+func TestNoReadErrorIsLost(t *testing.T) {
+	for name, content := range map[string]string{"t.csv": "a\n1\n2\n", "t.jsonl": "{}\n{}\n", "t.json": "[{}]\n", "t.xml": "<a b=''/>\n", "t.parquet": "PAR1\x15.."} {
+		for size := range len(content) {
+			r := io.MultiReader(strings.NewReader(content[:size]), &failingOnce{})
+			if got := read(r, name, format.Options{}, record.Limit{Records: 1}); !errors.Is(got.err, io.ErrClosedPipe) {
+				t.Errorf("%s after %d bytes: got %q, %v", name, size, got.records, got.err)
+			}
+		}
+	}
+}
+
+type failingOnce struct{ failed bool }
+
+func (f *failingOnce) Read([]byte) (int, error) {
+	if f.failed {
+		return 0, io.EOF
+	}
+	f.failed = true
+	return 0, io.ErrClosedPipe
+}

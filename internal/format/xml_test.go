@@ -41,6 +41,7 @@ var xmlExamples = []example{
 	{name: "bad attribute", content: `<r><o a=1></o><o a="2"/></r>`, want: list("!not valid XML", "a=2")},
 	{name: "tags that do not match", content: "<r><o a='1'/>\n<o><a></o></r>", want: list("a=1"), err: "line 2: not valid XML"},
 	{name: "cut off", content: `<r><o a="1"/><o a="2"/>`, want: list("a=1", "a=2"), err: "ends before"},
+	{name: "cut off before the root", content: "<?xml version='1.0'?>\n", err: "ends before"},
 	{name: "too deep", content: strings.Repeat("<a>", 300), options: at("a"), err: "limit"},
 }
 

@@ -32,17 +32,18 @@ type Scanner struct {
 	Name []byte // of a tag, with its prefix
 	Body []byte // a start tag's attributes, or text, as written
 
-	r      io.Reader
-	buffer []byte
-	start  int // of the token
-	at     int // after it
-	mark   int // from which bytes are kept, or -1
-	limit  int
-	ended  bool
-	err    error
-	empty  bool // the End of the last Start comes next
+	r        io.Reader
+	buffer   []byte
+	start    int // of the token
+	at       int // after it
+	mark     int // from which bytes are kept, or -1
+	limit    int
+	ended    bool
+	err      error
+	declared bool // a declaration or a comment has come, so a root must too
+	empty    bool // the End of the last Start comes next
 
-	open    []byte // the names of the open elements
+	open    []byte // the names of the open elements; nil before the root
 	lengths []int
 
 	line    int64 // of buffer[counted]
@@ -89,6 +90,8 @@ func (s *Scanner) Next() Kind {
 			s.fill()
 		} else if kind != Done {
 			return kind
+		} else {
+			s.declared = true
 		}
 	}
 	return Done
@@ -229,7 +232,7 @@ func (s *Scanner) fill() {
 		keep = s.mark
 	}
 	switch {
-	case s.ended && (s.at < len(s.buffer) || s.Depth() > 0):
+	case s.ended && (s.at < len(s.buffer) || s.Depth() > 0 || s.declared && s.open == nil):
 		s.fail("the XML ends before it is complete; fetch or export the file again")
 		return
 	case s.ended:
