@@ -45,6 +45,33 @@ func (t *tx) copy(ctx context.Context, st *store.Statement, given []int) (store.
 	return store.Result{}, classified
 }
 
+// returnsGiven reports whether all that an insert is to return is stored just
+// as its rows give it, so that COPY, which returns nothing, will do.
+func returnsGiven(st *store.Statement, presence []store.Presence) bool {
+	positions, all := st.Positions(st.Returning)
+	return all && !slices.ContainsFunc(positions, func(at int) bool {
+		c := st.Columns[at]
+		plain := c.Type.Kind == value.Int || c.Type.Kind == value.UUID || c.Type.Kind == value.Text && !c.Inexact
+		return !plain || presence[at] != store.All || st.Table.Rewrites
+	})
+}
+
+// givenHits spells those values as the server would have.
+func givenHits(st *store.Statement) []store.Hit {
+	positions, _ := st.Positions(st.Returning)
+	hits, cells, text := make([]store.Hit, len(st.Pick)), make(store.Row, len(st.Pick)*len(positions)), []byte{}
+	for n, row := range st.Pick {
+		hits[n], cells = store.Hit{Row: row, Values: cells[:len(positions):len(positions)]}, cells[len(positions):]
+		for i, at := range positions {
+			if v, start := st.Row(row)[at], len(text); v.Present() {
+				text = st.Columns[at].Type.AppendText(text, v)
+				hits[n].Values[i] = slices.Clip(text[start:])
+			}
+		}
+	}
+	return hits
+}
+
 // copyLine finds the line number in an error's prose, in any language. It is only a hint.
 func copyLine(err error, table *store.Table) int {
 	pgErr, _ := errors.AsType[*pgconn.PgError](err)

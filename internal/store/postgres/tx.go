@@ -190,8 +190,11 @@ func (t *tx) Run(ctx context.Context, st *store.Statement) (result store.Result,
 	}
 	presence := st.Presence()
 	given, mixed := st.Given(presence)
-	if st.Verb == store.Insert && !mixed && len(given) > 0 && st.Returning == nil && !st.Table.InsertOnly {
-		return t.copy(ctx, st, given)
+	if st.Verb == store.Insert && !mixed && len(given) > 0 && !st.Table.InsertOnly && returnsGiven(st, presence) {
+		if result, err = t.copy(ctx, st, given); err == nil && st.Returning != nil {
+			result.Hits = givenHits(st)
+		}
+		return result, err
 	}
 	result, err = newSetQuery(t.conn, st, presence).run(ctx)
 	return result, classify(err, t.used)

@@ -70,7 +70,7 @@ var dialect = store.Dialect{
 	SerialKey:  "INTEGER PRIMARY KEY AUTOINCREMENT",
 	ListTables: `SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite\_%' ESCAPE '\'`,
 	Writers:    1,
-	BatchBytes: 4 << 20,
+	BatchBytes: 3 << 20,
 	Embedded:   true,
 }
 

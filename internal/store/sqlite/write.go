@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unsafe"
 
 	"github.com/ncruces/go-sqlite3"
 
@@ -72,7 +73,7 @@ func (c *conn) bind(stmt *sqlite3.Stmt, n int, t *value.Type, v value.Value) err
 	case t.Kind == value.Bytes:
 		return stmt.BindBlob(n, nonNil(v.Bytes()))
 	case t.Kind == value.Text:
-		return stmt.BindRawText(n, nonNil(v.Bytes()))
+		return bindText(stmt, n, v.Bytes())
 	case t.Kind == value.Decimal && t.ViaFloat, t.Kind == value.Any && v.Int() == 1:
 		whole, f, isWhole := exactNumber(v.Bytes())
 		if isWhole {
@@ -81,10 +82,15 @@ func (c *conn) bind(stmt *sqlite3.Stmt, n int, t *value.Type, v value.Value) err
 		return stmt.BindFloat(n, f)
 	}
 	c.text = t.AppendText(c.text[:0], v)
-	return stmt.BindRawText(n, nonNil(c.text))
+	return bindText(stmt, n, c.text)
 }
 
-// nonNil keeps the empty string from being bound as NULL.
+// bindText lends the text, which SQLite copies at once. BindRawText would copy it twice.
+func bindText(stmt *sqlite3.Stmt, n int, text []byte) error {
+	return stmt.BindText(n, unsafe.String(unsafe.SliceData(text), len(text)))
+}
+
+// nonNil keeps an empty blob from being bound as NULL.
 func nonNil(b []byte) []byte {
 	if b == nil {
 		return []byte{}
