@@ -140,5 +140,11 @@ func TestExpressions(t *testing.T) {
 		jsonl:  lines(`{"id":1}`, `{"id":2}`, `{"id":9007199254740995}`),
 		args:   []string{"--where", "id > 1", "--set", "next=id + 1", "--set", "source=$source", "--set", "line=$line"},
 		rows:   []string{"2|3|t.jsonl|2", "9007199254740995|9007199254740996|t.jsonl|3"}, skipped: 1,
+	}, {
+		name:   "read fields as the file's other values show",
+		schema: "CREATE TABLE t (day date, qty bigint, twice bigint)",
+		csv:    lines("day;qty", "04.07.2025;1.234", "05.01.2025;1", "23.07.2025;2,0"),
+		args:   []string{"--where", `day > "2025-06-01"`, "--set", "twice=qty * 2"},
+		query:  "SELECT qty, twice FROM t ORDER BY day", rows: []string{"1234|2468", "2|4"}, skipped: 1,
 	}})
 }

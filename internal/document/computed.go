@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rowdock/rowdock/internal/expression"
 	"github.com/rowdock/rowdock/internal/value"
@@ -13,6 +14,9 @@ import (
 type computed struct {
 	sources []source
 	where   *expression.Program
+
+	zone      *time.Location
+	spellings Spellings
 
 	picked    []string // folded names of the fields that paths start at
 	read      []string // and of those that expressions read
@@ -28,8 +32,12 @@ type source struct {
 	replaces bool   // the field of the column's own name may be given too, and is left unused
 }
 
-func (t *Type) computed() (*computed, error) {
-	c := &computed{}
+func (t *Type) computed(spellings Spellings) (*computed, error) {
+	zone, err := time.LoadLocation(t.Timezone)
+	if err != nil {
+		return nil, err
+	}
+	c := &computed{zone: zone, spellings: spellings}
 	for _, pair := range slices.Concat(t.Fields, t.Add) {
 		if pair.With == "" {
 			continue
@@ -60,7 +68,6 @@ func (t *Type) computed() (*computed, error) {
 			return text, form, true, err
 		}})
 	}
-	var err error
 	if t.Where != "" {
 		c.where, err = c.compile(t.Where)
 	}
@@ -68,7 +75,7 @@ func (t *Type) computed() (*computed, error) {
 }
 
 func (c *computed) compile(text string) (*expression.Program, error) {
-	program, err := expression.Compile(text)
+	program, err := expression.Compile(text, c.reading)
 	if err != nil {
 		return nil, Mistaken(text, "%v", err)
 	}
@@ -78,6 +85,16 @@ func (c *computed) compile(text string) (*expression.Program, error) {
 		c.mentioned, err = append(c.mentioned, name), errors.Join(err, checkVariable(name))
 	}
 	return program, err
+}
+
+// reading says how a column is spelled, or the field that it would be made for.
+func (c *computed) reading(name string) value.Reading {
+	for column := range c.spellings.Settled {
+		if _, exact := c.spellings.Settled[name]; !exact && fold(column) == fold(name) {
+			name = column
+		}
+	}
+	return value.Reading{Zone: c.zone, Spelling: c.spellings.Spelling(name)}
 }
 
 var variables = []string{"$record", "$source", "$line", "$load", "$received_at", "$header", "$key", "$subject", "$time"}

@@ -1,11 +1,13 @@
 package document
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/rowdock/rowdock/internal/expression"
 	"github.com/rowdock/rowdock/internal/record"
 	"github.com/rowdock/rowdock/internal/store"
 	"github.com/rowdock/rowdock/internal/value"
@@ -219,5 +221,8 @@ func valueFault(c *store.Column, text []byte, fault *value.Fault) *record.Fault 
 
 func expressionFault(column, setting string, err error) *record.Fault {
 	refusal := store.Refused("expression", column, setting+": ", err.Error())
+	if failure, ok := errors.AsType[expression.ValueError](err); ok && failure.Code == value.Unsettled {
+		refusal.Code = value.Unsettled
+	}
 	return &refusal.Fault
 }

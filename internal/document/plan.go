@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/rowdock/rowdock/internal/record"
 	"github.com/rowdock/rowdock/internal/store"
@@ -72,16 +71,12 @@ func (t *Type) Bind(ctx context.Context, tx store.Tx, table *store.Table, header
 
 func (t *Type) bind(ctx context.Context, tx store.Tx, table *store.Table, parent *Plan, d store.Dialect) (p *Plan, err error) {
 	p = &Plan{Type: t, Table: table, matcher: newMatcher(table, d), parsers: map[*store.Column]*value.Parser{}}
-	zone, err := time.LoadLocation(t.Timezone)
-	if err != nil {
-		return nil, err
-	}
 	p.spellings = t.under(parent)
-	for _, c := range table.Columns {
-		p.parsers[c] = value.NewParser(c.Type, value.Reading{Zone: zone, Spelling: p.spellings.Spelling(c.Name)})
-	}
-	if p.computed, err = t.computed(); err != nil {
+	if p.computed, err = t.computed(p.spellings); err != nil {
 		return nil, err
+	}
+	for _, c := range table.Columns {
+		p.parsers[c] = value.NewParser(c.Type, value.Reading{Zone: p.computed.zone, Spelling: p.spellings.Spelling(c.Name)})
 	}
 	for _, step := range []func() error{
 		func() error { return p.bindParent(parent) }, p.bindKey, p.bindColumns, p.bindSpellings, p.bindGuards, p.checkRecover,

@@ -66,7 +66,7 @@ func (s Spellings) under(parent *Plan) Spellings {
 func (p *Plan) bindSpellings() error {
 	for i, pairs := range [][]Pair{p.Nulls, p.Dates, p.Decimals, p.Types} {
 		for _, pair := range pairs {
-			if pair.Column == "" {
+			if pair.Column == "" || slices.Contains(p.computed.read, fold(pair.Column)) {
 				continue
 			}
 			if _, err := p.columnNamed([...]string{"null", "date-format", "decimal", "type"}[i], pair.Column); err != nil {

@@ -57,7 +57,7 @@ type surveyed struct {
 
 func (s *survey) run(ctx context.Context, r record.Reader) (_ Findings, err error) {
 	s.byName = map[string]*surveyed{}
-	if s.computed, err = s.Type.computed(); err != nil {
+	if s.computed, err = s.Type.computed(s.Spellings); err != nil {
 		return Findings{}, err
 	}
 	header := r.Header()

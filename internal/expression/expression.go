@@ -4,7 +4,9 @@
 package expression
 
 import (
+	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -30,13 +32,13 @@ type Program struct {
 
 type environment struct{ Record Record }
 
-// Compile checks and prepares an expression.
-func Compile(source string) (*Program, error) {
+// Compile checks and prepares an expression. reading says how the text at a path is spelled.
+func Compile(source string, reading func(path string) value.Reading) (*Program, error) {
 	tree, err := parser.Parse(source)
 	if err != nil {
-		return nil, fmt.Errorf("the expression %q cannot be read: %s", source, firstLine(err))
+		return nil, fmt.Errorf("the expression %q cannot be read: %s%s", source, firstLine(err), hint(source))
 	}
-	r := rewriter{source: []rune(source)}
+	r := rewriter{source: []rune(source), reading: reading}
 	node := r.rewrite(tree.Node)
 	if r.err != nil {
 		return nil, fmt.Errorf("the expression %q %w", source, r.err)
@@ -50,6 +52,16 @@ func Compile(source string) (*Program, error) {
 		return nil, fmt.Errorf("the expression %q is not valid: %s", source, firstLine(err))
 	}
 	return &Program{code, r.paths}, nil
+}
+
+var likeSQL = regexp.MustCompile(`[^=!<>]=[^=]|<>|\b(AND|OR|NOT|IN|(?i:is|like|between))\b|\bin *\(`)
+
+// hint helps whoever has written SQL.
+func hint(source string) string {
+	if !likeSQL.MatchString(source) {
+		return ""
+	}
+	return `; it is not SQL, so write for example: a == 1 and b != null or not (c in ["x", "y"])`
 }
 
 // replacement puts the rewritten tree in the place of a one-node program.
@@ -67,9 +79,11 @@ func (p *Program) Paths() []string { return p.paths }
 
 func (p *Program) run(r Record) (any, error) {
 	result, err := expr.Run(p.code, environment{r})
-	if err != nil {
+	if failure, ok := errors.AsType[ValueError](err); ok {
+		return nil, failure
+	} else if err != nil {
 		message, _, _ := strings.Cut(firstLine(err), " (1:")
-		return nil, fmt.Errorf("%s", message)
+		return nil, errors.New(message)
 	}
 	return result, nil
 }
@@ -98,5 +112,5 @@ func (p *Program) Value(r Record) ([]byte, value.Form, error) {
 	case string:
 		return []byte(v), value.Quoted, nil
 	}
-	return nil, 0, fmt.Errorf("%v is not a value for a column", result)
+	return nil, 0, errors.New("a list is not a value for a column")
 }

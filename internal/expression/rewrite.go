@@ -4,19 +4,23 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/expr-lang/expr/ast"
 	"github.com/shopspring/decimal"
+
+	"github.com/rowdock/rowdock/internal/value"
 )
 
 // rewriter turns fields, numbers and operators into calls of this package's functions.
 type rewriter struct {
-	source []rune
-	paths  []string
-	err    error
+	source  []rune
+	reading func(path string) value.Reading
+	paths   []string
+	err     error
 }
 
 func call(name string, args ...ast.Node) ast.Node {
@@ -26,18 +30,26 @@ func call(name string, args ...ast.Node) ast.Node {
 func (r *rewriter) rewrite(node ast.Node) ast.Node {
 	if path, ok := pathOf(node); ok {
 		r.paths = append(r.paths, path)
-		return call("#field", &ast.IdentifierNode{Value: "Record"}, &ast.StringNode{Value: path})
+		return call("#field", &ast.IdentifierNode{Value: "Record"}, &ast.ConstantNode{Value: newReader(path, r.reading(path))})
 	}
 	switch n := node.(type) {
 	case *ast.IdentifierNode: // null, as SQL and JSON spell nil
 		return &ast.NilNode{}
-	case *ast.NilNode, *ast.BoolNode, *ast.StringNode:
+	case *ast.NilNode, *ast.BoolNode:
+		return n
+	case *ast.StringNode:
+		written := field{[]byte(n.Value), value.Quoted, newReader("", value.Reading{Zone: r.reading("").Zone})}
+		if _, err := moment(written); err == nil && isoDate.MatchString(n.Value) {
+			return &ast.ConstantNode{Value: written}
+		}
 		return n
 	case *ast.IntegerNode:
 		return &ast.ConstantNode{Value: decimal.NewFromInt(int64(n.Value))}
 	case *ast.FloatNode: // from its spelling, which the parser has rounded
-		exact, err := decimal.NewFromString(strings.ReplaceAll(string(r.source[n.Location().From:n.Location().To]), "_", ""))
-		r.err = cmp.Or(r.err, err)
+		exact, err := number(strings.ReplaceAll(string(r.source[n.Location().From:n.Location().To]), "_", ""))
+		if err != nil {
+			r.fail("has a number that is too long")
+		}
 		return &ast.ConstantNode{Value: exact}
 	case *ast.ArrayNode:
 		return &ast.ArrayNode{Nodes: r.all(n.Nodes)}
@@ -52,6 +64,12 @@ func (r *rewriter) rewrite(node ast.Node) ast.Node {
 		switch n.Operator {
 		case "and", "&&", "or", "||":
 			return &ast.BinaryNode{Operator: n.Operator, Left: r.condition(n.Left), Right: r.condition(n.Right)}
+		case "matches":
+			return call("#matches", r.rewrite(n.Left), r.pattern(n.Right))
+		case "+":
+			if is[*ast.StringNode](n.Left) || is[*ast.StringNode](n.Right) {
+				r.fail("adds text; join texts with concat(a, b)")
+			}
 		case "??":
 			return &ast.BinaryNode{Operator: n.Operator, Left: call("#same", r.rewrite(n.Left)), Right: r.rewrite(n.Right)}
 		}
@@ -61,8 +79,26 @@ func (r *rewriter) rewrite(node ast.Node) ast.Node {
 	case *ast.CallNode:
 		return r.call(n.Callee.String(), n.Arguments...)
 	}
-	r.err = cmp.Or(r.err, fmt.Errorf("has %s, which is not supported", node))
+	r.fail("has %s, which is not supported", node)
 	return node
+}
+
+var isoDate = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
+
+func (r *rewriter) fail(format string, args ...any) {
+	r.err = cmp.Or(r.err, fmt.Errorf(format, args...))
+}
+
+func (r *rewriter) pattern(node ast.Node) ast.Node {
+	if !is[*ast.StringNode](node) {
+		r.fail("needs a pattern in quotes after matches")
+		return node
+	}
+	pattern, err := regexp.Compile(node.(*ast.StringNode).Value)
+	if err != nil {
+		r.fail("has a pattern that is not valid: %v", err)
+	}
+	return &ast.ConstantNode{Value: pattern}
 }
 
 func (r *rewriter) condition(node ast.Node) ast.Node { return call("#truth", r.rewrite(node)) }
@@ -79,9 +115,9 @@ func (r *rewriter) call(name string, args ...ast.Node) ast.Node {
 	switch {
 	case !ok:
 		names := slices.DeleteFunc(slices.Sorted(maps.Keys(functions)), func(name string) bool { return name[0] == '#' })
-		r.err = cmp.Or(r.err, fmt.Errorf("uses %s, which is not supported; the functions are %s", strings.TrimPrefix(name, "#"), strings.Join(names, ", ")))
+		r.fail("uses %s, which is not supported; the functions are %s", strings.TrimPrefix(name, "#"), strings.Join(names, ", "))
 	case len(args) < f.least || len(args) > f.most:
-		r.err = cmp.Or(r.err, fmt.Errorf("gives %s %d arguments", name, len(args)))
+		r.fail("gives %s the wrong number of arguments", name)
 	}
 	return call(name, r.all(args)...)
 }
@@ -90,7 +126,7 @@ func (r *rewriter) call(name string, args ...ast.Node) ast.Node {
 func pathOf(node ast.Node) (path string, ok bool) {
 	switch n := node.(type) {
 	case *ast.IdentifierNode:
-		return n.Value, n.Value != "null"
+		return n.Value, n.Value != "null" && n.Value != "NULL"
 	case *ast.ChainNode:
 		return pathOf(n.Node)
 	case *ast.MemberNode:

@@ -76,7 +76,7 @@ func (e *Evidence) See(text []byte, form Form, line int64) {
 	if e.Spelling.Elements {
 		e.Spelling.seeLists(text, form)
 	}
-	if e.Spelling.meansNull(text, form) || !e.guess.note(text, form) || e.Target == nil && e.others > e.typed+plainlyText {
+	if e.Spelling.MeansNull(text, form) || !e.guess.note(text, form) || e.Target == nil && e.others > e.typed+plainlyText {
 		return
 	}
 	var m moment

@@ -35,13 +35,14 @@ func (s Spelling) Describe(k Kind) string {
 	return ""
 }
 
-func (s *Spelling) meansNull(text []byte, form Form) bool {
+// MeansNull reports whether a field is one of the words for no value.
+func (s *Spelling) MeansNull(text []byte, form Form) bool {
 	return form.Untyped() && slices.ContainsFunc(s.Nulls, func(word string) bool { return string(trim(text)) == word })
 }
 
 func withNulls(convert converter) converter {
 	return func(p *Parser, s *Scratch, text []byte, form Form) (Value, *Fault) {
-		if p.reading.meansNull(text, form) {
+		if p.reading.MeansNull(text, form) {
 			return Null, nil
 		}
 		return convert(p, s, text, form)
