@@ -88,7 +88,7 @@ func TestWorkbooks(t *testing.T) {
 
 const bareRows = `<row><c t="inlineStr"><is><t>a</t></is></c><c t="str"><v>b</v></c></row>
 <row><c><v>1.1000000000000001</v></c><c t="e"><f>NA()</f><v>#N/A</v></c></row>
-<row r="9"><c t="inlineStr"><is><r><t>x_x000D_</t></r><r><t>y&quot;</t></r><rPh><t>z</t></rPh></is></c><c r="B9"><v>1E-3</v></c></row>
+<row r="9"><c t="inlineStr"><v>7</v><is><r><t>x_x000D_</t></r><r><t>y&quot;</t></r><rPh><t>z</t></rPh></is></c><c r="B9"><v>1E-3</v></c></row>
 <row><c><f>1+1</f></c></row>`
 
 func bareBook(t *testing.T, rows string) string {

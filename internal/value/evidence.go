@@ -23,6 +23,7 @@ type Evidence struct {
 	amount        sighting // with a currency sign
 	word          sighting // that is no number or date in any spelling
 	typed, others int      // how many values some type but text holds, and how many none
+	booked        int      // negatives such as (5) and 5-, which are more likely codes if there is nothing else
 	groupedOnly   int      // the length of all values, while all are like 192.168.100.200; else -1
 	doubt         *Doubt
 }
@@ -139,6 +140,9 @@ func (e *Evidence) seeNumber(text []byte, line int64) (ways [2]kinds) {
 		e.groupedOnly = len(text)
 	} else {
 		e.groupedOnly = -1
+	}
+	if last := text[len(text)-1]; last == ')' || last == '-' {
+		e.booked++
 	}
 	if n.currency != 0 {
 		e.amount.add(text, line)
@@ -281,7 +285,7 @@ func (e *Evidence) Type() (Type, *Doubt) {
 	if e.Spelling.Dates == MonthFirst {
 		orders = e.ruledOut[1]
 	}
-	if e.groupedOnly > 0 && e.Spelling.Decimal == "" {
+	if e.groupedOnly > 0 && e.Spelling.Decimal == "" || e.booked == e.typed {
 		marks = numberKinds
 	}
 	g := e.guess

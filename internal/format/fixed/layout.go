@@ -82,6 +82,8 @@ func cellsOf(b *record.Batch) (name string, numbers map[string]int, err error) {
 		case heading == "":
 			return "", nil, fmt.Errorf("the layout has a column %q; its header must be name,width or name,start,end, and may add decimals", b.Names[f.Name])
 		case heading == "note" || cell == "" || f.Form == value.Nothing:
+		case !value.Clean([]byte(cell)):
+			return "", nil, fmt.Errorf("%q is not UTF-8 text; save the layout as UTF-8", cell)
 		case heading == "name":
 			name = cell
 		default:

@@ -116,9 +116,11 @@ func (r *rows) cell(next int) (column int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	if len(r.stored) > 0 {
+	switch {
+	case len(r.text) > c.start: // inline text, beside which some programs leave an older value
+	case len(r.stored) > 0:
 		c.form, err = r.appendValue(string(kind[:kindLength]), shown)
-	} else if formula && string(kind[:kindLength]) != "str" && len(r.text) == c.start {
+	case formula && string(kind[:kindLength]) != "str":
 		r.fault = record.Unreadable("a formula has no stored result", "see column %d; open the workbook in a spreadsheet program and save it", column+1)
 	}
 	if c.end = len(r.text); c.end > c.start {
