@@ -6,30 +6,38 @@ import (
 	"github.com/rowdock/rowdock/internal/config"
 )
 
-// settingFlag collects a setting's values.
-type settingFlag struct {
-	config.Setting
-	given *config.Given
+// optionFlag collects an option's values.
+type optionFlag[S any] struct {
+	config.Option[S]
+	given *config.Choices[S]
 }
 
-func (f settingFlag) Set(text string) error { return f.given.Add(f.Setting, text) }
-func (f settingFlag) String() string        { return f.Default }
-func (f settingFlag) Type() string          { return f.Arg }
+func (f optionFlag[S]) Set(text string) error { return f.given.Add(f.Option, text) }
+func (f optionFlag[S]) String() string        { return f.Default }
+func (f optionFlag[S]) Type() string          { return f.Arg }
 
 // addSettings gives a command a flag for each setting that has at least the scope.
 func addSettings(command *cobra.Command, scope config.Scope) *config.Given {
-	given := &config.Given{}
-	command.Flags().SortFlags = false
+	var settings []config.Setting
 	for _, s := range config.Settings {
-		if s.Scope < scope {
-			continue
-		}
 		if scope != config.OneRun { // the stored value is the default
 			s.Default = ""
 		}
-		if flag := command.Flags().VarPF(settingFlag{s, given}, s.Name, "", s.Help); s.Arg == "" {
+		if s.Scope >= scope {
+			settings = append(settings, s)
+		}
+	}
+	return addOptions(command, settings)
+}
+
+// addOptions gives a command a flag for each option.
+func addOptions[S any](command *cobra.Command, options []config.Option[S]) *config.Choices[S] {
+	given := &config.Choices[S]{}
+	command.Flags().SortFlags = false
+	for _, o := range options {
+		if flag := command.Flags().VarPF(optionFlag[S]{o, given}, o.Name, "", o.Help); o.Arg == "" {
 			flag.NoOptDefVal = "true"
-			flag.Value = switchFlag{settingFlag{s, given}}
+			flag.Value = switchFlag[S]{optionFlag[S]{o, given}}
 			flag.DefValue = "false"
 		}
 	}
@@ -37,7 +45,7 @@ func addSettings(command *cobra.Command, scope config.Scope) *config.Given {
 }
 
 // switchFlag needs no value.
-type switchFlag struct{ settingFlag }
+type switchFlag[S any] struct{ optionFlag[S] }
 
-func (switchFlag) Type() string     { return "bool" }
-func (switchFlag) IsBoolFlag() bool { return true }
+func (switchFlag[S]) Type() string     { return "bool" }
+func (switchFlag[S]) IsBoolFlag() bool { return true }

@@ -56,6 +56,9 @@ func (c *loadCommand) settings() (settings config.Load, database string, err err
 		settings, database = c.document.Load, f.Database
 	}
 	settings = c.given.Over(settings)
+	if settings.OnError == config.OnErrorLeave {
+		return settings, "", document.Mistaken("", "--on-error leave is for messages, which a sender can keep; for a file give reject or stop")
+	}
 	return settings, database, settings.Complete()
 }
 

@@ -4,8 +4,8 @@ import "time"
 
 // committing are the settings of transactions, reruns and bad records.
 var committing = []Setting{
-	{"on-error", "reject|stop", OnErrorReject, "set bad records aside, or stop at the first", OneLoad,
-		oneOf([]string{OnErrorReject, OnErrorStop}, func(l *Load) *string { return &l.OnError })},
+	{"on-error", "reject|stop|leave", OnErrorReject, "set bad records aside, stop at the first, or leave bad messages with their sender", OneLoad,
+		oneOf([]string{OnErrorReject, OnErrorStop, OnErrorLeave}, func(l *Load) *string { return &l.OnError })},
 	{"max-rejects", "N|N%|unlimited", "", "stop rather than have more rejects; within it, the exit status is 0", OneLoad,
 		parsed(parseBudget, func(l *Load) *Budget { return &l.MaxRejects })},
 	{"exception-table", "NAME", "", "also show rejects in this table, in the target's columns as text", OneLoad,

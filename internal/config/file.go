@@ -1,12 +1,8 @@
 package config
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
 	"maps"
 	"os"
-	"regexp"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -16,32 +12,19 @@ import (
 
 // File is a rowdock.yaml.
 type File struct {
-	Path      string
-	Database  string
+	Path     string
+	Database string
+	Server
 	Documents map[string]*Document
+	Queries   map[string]*Query
+	Sources   map[string]*Source
+
+	defaults Given // for every document type
 }
 
-// Document is a named document type.
-type Document struct {
-	Load
-	path  string
-	line  int
-	lines map[string]int // where each word in it first stands
-}
-
-// Locate adds the line to a mistake that is about something in the document type.
-func (d *Document) Locate(err error) error {
-	mistake, ok := errors.AsType[*document.Mistake](err)
-	if !ok {
-		return err
-	}
-	return fmt.Errorf("%s line %d: %w", d.path, cmp.Or(d.lines[mistake.About], d.line), err)
-}
-
-// Mentions reports whether an error is about something in the document type.
-func (d *Document) Mentions(err error) bool {
-	mistake, ok := errors.AsType[*document.Mistake](err)
-	return ok && mistake.About != "" && d.lines[mistake.About] != 0
+// Empty returns the configuration that holds without a file.
+func Empty() *File {
+	return &File{Server: defaults(ServerOptions), Documents: map[string]*Document{}, Queries: map[string]*Query{}, Sources: map[string]*Source{}}
 }
 
 // Names lists the document types.
@@ -72,130 +55,47 @@ func ReadFile(path string) (*File, error) {
 	if err := yaml.Unmarshal(data, &root); err != nil {
 		return nil, document.Mistaken("", "%s: %v", path, err)
 	}
-	f := &File{Path: path, Documents: map[string]*Document{}}
-	if len(root.Content) == 0 {
+	f := Empty()
+	if f.Path = path; len(root.Content) == 0 {
 		return f, nil
 	}
-	return f, f.eachKey(root.Content[0], []string{"database", "documents"}, func(key, node *yaml.Node) (err error) {
-		if key.Value == "database" {
-			f.Database, err = f.scalar(node)
-			return err
+
+	// Each section builds on those before it, wherever it stands in the file.
+	sections := []struct {
+		name string
+		read reader
+		node *yaml.Node
+	}{{name: "documents", read: f.readDocument}, {name: "queries", read: f.readQuery}, {name: "sources", read: f.readSource}}
+	readers := keysOf(f, ServerOptions, &f.Server, nil)
+	maps.Copy(readers, f.choices(DefaultSettings, &f.defaults))
+	readers["database"] = f.values(nil, func(url string) error { f.Database = url; return nil })
+	for i := range sections {
+		sections[i].node = &yaml.Node{Tag: "!!null"}
+		readers[sections[i].name] = func(_, node *yaml.Node) error { sections[i].node = node; return nil }
+	}
+	if err := f.read(root.Content[0], readers); err != nil {
+		return nil, err
+	}
+	for _, section := range sections {
+		if err := f.eachKey(section.node, nil, section.read); err != nil {
+			return nil, err
 		}
-		return f.eachKey(node, nil, func(name, node *yaml.Node) error {
-			d := &Document{Load: Default(), path: path, line: name.Line, lines: map[string]int{}}
-			d.Table, d.Create, f.Documents[name.Value] = name.Value, CreateNever, d
-			if err := f.readType(d, &d.Load, node, 0); err != nil {
-				return err
-			}
-			return d.Locate(d.Complete())
-		})
-	})
+	}
+	return f, nil
 }
 
-func (f *File) mistake(node *yaml.Node, format string, args ...any) error {
-	return document.Mistaken("", "%s line %d: %s", f.Path, node.Line, fmt.Sprintf(format, args...))
+// DefaultSettings can stand at the top of a configuration, for every document type.
+var DefaultSettings = settingsNamed("bulk-size", "batch-size", "batch-timeout")
+
+func settingsNamed(names ...string) []Setting {
+	return slices.DeleteFunc(slices.Clone(Settings), func(s Setting) bool { return !slices.Contains(names, s.Name) })
 }
 
-func resolve(node *yaml.Node) *yaml.Node { return cmp.Or(node.Alias, node) }
-
-// eachKey walks a mapping whose keys are among valid, unless that is nil.
-func (f *File) eachKey(node *yaml.Node, valid []string, do func(key, node *yaml.Node) error) error {
-	if node = resolve(node); node.Kind != yaml.MappingNode && node.Tag != "!!null" {
-		return f.mistake(node, "write name: value pairs here")
+// choices returns readers that collect settings, to be laid over others.
+func (f *File) choices(settings []Setting, given *Given) keys {
+	readers := keys{}
+	for _, s := range settings {
+		readers[s.YAMLKey()] = f.values(nil, func(text string) error { return given.Add(s, text) })
 	}
-	seen := map[string]bool{}
-	for pair := range slices.Chunk(node.Content, 2) {
-		key := pair[0]
-		if valid != nil && !slices.Contains(valid, key.Value) {
-			return f.mistake(key, "there is no setting %q here; did you mean %s?", key.Value, document.Nearest(key.Value, valid))
-		} else if seen[key.Value] {
-			return f.mistake(key, "%s is given twice; keep one", key.Value)
-		}
-		seen[key.Value] = true
-		if err := do(key, resolve(pair[1])); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-var variable = regexp.MustCompile(`\$\{(\w+)\}`)
-
-// scalar reads one value, with ${NAME} replaced from the environment.
-func (f *File) scalar(node *yaml.Node) (text string, err error) {
-	if node = resolve(node); node.Kind != yaml.ScalarNode {
-		return "", f.mistake(node, "write a single value here")
-	}
-	return variable.ReplaceAllStringFunc(node.Value, func(use string) string {
-		value, set := os.LookupEnv(use[2 : len(use)-1])
-		if !set {
-			err = f.mistake(node, "%s is not set in the environment", use)
-		}
-		return value
-	}), err
-}
-
-// plurals are the YAML keys of flags that are given once for each column.
-var plurals = map[string]string{"map": "fields", "constant": "constants"}
-
-// maxDepth also ends an alias that contains itself.
-const maxDepth = 32
-
-func (f *File) readType(d *Document, l *Load, node *yaml.Node, depth int) error {
-	if depth > maxDepth {
-		return f.mistake(node, "children are nested more than %d deep", maxDepth)
-	}
-	settings := map[string]Setting{}
-	for _, s := range Settings {
-		if s.Scope == AnyTable || s.Scope != OneRun && depth == 0 || s.Name == "table" || s.Name == "create" && depth == 0 {
-			settings[cmp.Or(plurals[s.Name], s.Key())] = s
-		}
-	}
-	if depth > 0 {
-		settings["join"] = Setting{Name: "join", Set: names(func(l *Load) *[]string { return &l.Join })}
-	}
-	return f.eachKey(node, append(slices.Sorted(maps.Keys(settings)), "children"), func(key, node *yaml.Node) error {
-		if key.Value != "children" {
-			return f.readSetting(d, l, settings[key.Value], key, node)
-		}
-		return f.eachKey(node, nil, func(field, node *yaml.Node) error {
-			child := &Load{Type: document.Type{Table: field.Value, Op: document.Insert}}
-			l.Children = append(l.Children, document.Child{Field: field.Value, Type: &child.Type})
-			d.note(field.Value, field)
-			return f.readType(d, child, node, depth+1)
-		})
-	})
-}
-
-func (d *Document) note(word string, node *yaml.Node) {
-	d.lines[word] = cmp.Or(d.lines[word], node.Line)
-}
-
-// readSetting takes a value, a list of values, or a mapping of columns to values.
-func (f *File) readSetting(d *Document, l *Load, s Setting, key, node *yaml.Node) error {
-	set := func(prefix string, node *yaml.Node) error {
-		text, err := f.scalar(node)
-		if d.note(text, node); err != nil {
-			return err
-		}
-		if err := s.Set(l, prefix+text); err != nil {
-			return f.mistake(node, "%s: %q is not valid: %v", key.Value, text, err)
-		}
-		return nil
-	}
-	switch node.Kind {
-	case yaml.SequenceNode:
-		for _, item := range node.Content {
-			if err := set("", item); err != nil {
-				return err
-			}
-		}
-		return nil
-	case yaml.MappingNode:
-		return f.eachKey(node, nil, func(column, node *yaml.Node) error {
-			d.note(column.Value, column)
-			return set(column.Value+"=", node)
-		})
-	}
-	return set("", node)
+	return readers
 }

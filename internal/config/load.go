@@ -41,20 +41,11 @@ const (
 	CreateNever   = "never"
 	OnErrorReject = "reject"
 	OnErrorStop   = "stop"
+	OnErrorLeave  = "leave"
 )
 
 // Default returns the settings that hold unless others are given.
-func Default() Load {
-	var l Load
-	for _, s := range Settings {
-		if s.Default != "" {
-			if err := s.Set(&l, s.Default); err != nil {
-				panic(err)
-			}
-		}
-	}
-	return l
-}
+func Default() Load { return defaults(Settings) }
 
 // Refreshes reports whether the load replaces rows.
 func (l *Load) Refreshes() bool { return l.Refresh || l.RefreshWhere != "" }

@@ -13,15 +13,18 @@ import (
 	"github.com/rowdock/rowdock/internal/document"
 )
 
-// Setting is one thing that users can set.
-type Setting struct {
+// Option is one thing that users can set in an S.
+type Option[S any] struct {
 	Name    string // as a flag
 	Arg     string // what its value is called in the help; empty for a switch
 	Default string
 	Help    string
 	Scope   Scope
-	Set     func(l *Load, text string) error
+	Set     func(s *S, text string) error
 }
+
+// Setting is an option of a load.
+type Setting = Option[Load]
 
 // Scope says where a setting can be given.
 type Scope uint8
@@ -35,44 +38,59 @@ const (
 )
 
 // Key is the setting's name in YAML.
-func (s Setting) Key() string { return strings.ReplaceAll(s.Name, "-", "_") }
+func (s Option[S]) Key() string { return strings.ReplaceAll(s.Name, "-", "_") }
 
 // Settings are all the settings of a load.
 var Settings = slices.Concat(writing, reading, committing)
 
-// Given are settings in the order in which they were given, to lay over others.
-type Given []func(*Load)
+// Choices are options in the order in which they were given, to lay over others.
+type Choices[S any] []func(*S)
 
-// Add checks a setting's value, and keeps it.
-func (g *Given) Add(s Setting, text string) error {
-	err := s.Set(&Load{}, text)
+// Given are the choices for a load.
+type Given = Choices[Load]
+
+// Add checks an option's value, and keeps it.
+func (c *Choices[S]) Add(o Option[S], text string) error {
+	err := o.Set(new(S), text)
 	if err == nil {
-		*g = append(*g, func(l *Load) { _ = s.Set(l, text) }) // just checked
+		*c = append(*c, func(s *S) { _ = o.Set(s, text) }) // just checked
 	}
 	return err
 }
 
-// Over returns l with the given settings.
-func (g Given) Over(l Load) Load {
-	for _, set := range g {
-		set(&l)
+// Over returns s with the choices made.
+func (c Choices[S]) Over(s S) S {
+	for _, set := range c {
+		set(&s)
 	}
-	return l
+	return s
+}
+
+// defaults returns an S with each option at its default.
+func defaults[S any](options []Option[S]) (s S) {
+	for _, o := range options {
+		if o.Default != "" {
+			if err := o.Set(&s, o.Default); err != nil {
+				panic(err)
+			}
+		}
+	}
+	return s
 }
 
 // parsed makes a setter from a parser and the place of its result.
-func parsed[T any](parse func(string) (T, error), field func(*Load) *T) func(*Load, string) error {
-	return func(l *Load, text string) (err error) {
+func parsed[S, T any](parse func(string) (T, error), field func(*S) *T) func(*S, string) error {
+	return func(l *S, text string) (err error) {
 		*field(l), err = parse(text)
 		return err
 	}
 }
 
-func text(field func(*Load) *string) func(*Load, string) error {
+func text[S any](field func(*S) *string) func(*S, string) error {
 	return parsed(func(s string) (string, error) { return s, nil }, field)
 }
 
-func onOff(field func(*Load) *bool) func(*Load, string) error {
+func onOff[S any](field func(*S) *bool) func(*S, string) error {
 	return parsed(func(s string) (bool, error) {
 		on, err := strconv.ParseBool(s)
 		if err != nil {
@@ -82,7 +100,7 @@ func onOff(field func(*Load) *bool) func(*Load, string) error {
 	}, field)
 }
 
-func oneOf[T ~string](choices []T, field func(*Load) *T) func(*Load, string) error {
+func oneOf[S any, T ~string](choices []T, field func(*S) *T) func(*S, string) error {
 	return parsed(func(s string) (T, error) {
 		if choice := T(strings.ToLower(s)); slices.Contains(choices, choice) {
 			return choice, nil
@@ -99,7 +117,7 @@ func choicesOf[T ~string](choices []T, separator string) string {
 	return strings.Join(names, separator)
 }
 
-func positive[T int | int64](field func(*Load) *T) func(*Load, string) error {
+func positive[S any, T int | int64](field func(*S) *T) func(*S, string) error {
 	return parsed(func(s string) (T, error) {
 		n, err := strconv.ParseInt(s, 10, 64)
 		if err != nil || n < 1 {
@@ -122,7 +140,7 @@ func ParseDuration(s string) (time.Duration, error) {
 	return d * unit, nil
 }
 
-func size(most uint64, field func(*Load) *int) func(*Load, string) error {
+func size[S any](most uint64, field func(*S) *int) func(*S, string) error {
 	return parsed(func(s string) (int, error) {
 		n, err := humanize.ParseBytes(s)
 		if err != nil || n < 1 || n > most {
@@ -133,8 +151,8 @@ func size(most uint64, field func(*Load) *int) func(*Load, string) error {
 }
 
 // names makes the setter of a list, which may be given with commas or repeatedly.
-func names(field func(*Load) *[]string) func(*Load, string) error {
-	return func(l *Load, text string) error {
+func names[S any](field func(*S) *[]string) func(*S, string) error {
+	return func(l *S, text string) error {
 		for name := range strings.SplitSeq(text, ",") {
 			if name = strings.TrimSpace(name); !slices.Contains(*field(l), name) {
 				*field(l) = append(slices.Clip(*field(l)), name)

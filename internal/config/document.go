@@ -1,0 +1,99 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/rowdock/rowdock/internal/document"
+)
+
+// Document is a named document type.
+type Document struct {
+	Load
+	Name     string
+	Publish  bool
+	KeepFeed time.Duration
+
+	path  string
+	line  int
+	lines lines
+}
+
+// DocumentOptions are those that a document type has beside a load's.
+var DocumentOptions = []Option[Document]{
+	{Name: "publish", Help: "keep a feed of the table's changes, for subscriptions", Set: onOff(func(d *Document) *bool { return &d.Publish })},
+	{Name: "keep-feed", Arg: "TIME", Default: "7d", Help: "how long the feed keeps a change", Set: parsed(ParseDuration, func(d *Document) *time.Duration { return &d.KeepFeed })},
+}
+
+// Locate adds the line to a mistake that is about something in the document type.
+func (d *Document) Locate(err error) error {
+	mistake, ok := errors.AsType[*document.Mistake](err)
+	if !ok || d.line == 0 {
+		return err
+	}
+	return fmt.Errorf("%s line %d: %w", d.path, cmp.Or(d.lines[mistake.About], d.line), err)
+}
+
+// Mentions reports whether an error is about something in the document type.
+func (d *Document) Mentions(err error) bool {
+	mistake, ok := errors.AsType[*document.Mistake](err)
+	return ok && mistake.About != "" && d.lines[mistake.About] != 0
+}
+
+// TableType returns the document type of a table that has no other.
+func (f *File) TableType(name, table string) *Document {
+	d := defaults(DocumentOptions)
+	d.Load, d.Name, d.path, d.lines = f.defaults.Over(Default()), name, f.Path, lines{}
+	d.Table, d.Create = table, CreateNever
+	return &d
+}
+
+func (f *File) readDocument(name, node *yaml.Node) error {
+	d := f.TableType(name.Value, name.Value)
+	d.line, f.Documents[d.Name] = name.Line, d
+	if err := f.readType(d, &d.Load, node, 0); err != nil {
+		return err
+	}
+	return d.Locate(d.Complete())
+}
+
+// maxDepth also ends an alias that contains itself.
+const maxDepth = 32
+
+// TypeSettings returns the settings of a document type, or of a child in one.
+func TypeSettings(child bool) []Setting {
+	settings := slices.DeleteFunc(slices.Clone(Settings), func(s Setting) bool {
+		return s.Scope != AnyTable && s.Name != "table" && (child || s.Scope == OneRun && s.Name != "create")
+	})
+	if child {
+		settings = append(settings, Setting{
+			Name: "join", Arg: "COLUMNS", Help: "the foreign key to the parent, if there are several", Set: names(func(l *Load) *[]string { return &l.Join }),
+		})
+	}
+	return settings
+}
+
+func (f *File) readType(d *Document, l *Load, node *yaml.Node, depth int) error {
+	if depth > maxDepth {
+		return f.mistake(node, "children are nested more than %d deep", maxDepth)
+	}
+	readers := keysOf(f, TypeSettings(depth > 0), l, d.lines)
+	if depth == 0 {
+		maps.Copy(readers, keysOf(f, DocumentOptions, d, nil))
+	}
+	readers["children"] = func(_, node *yaml.Node) error {
+		return f.eachKey(node, nil, func(field, node *yaml.Node) error {
+			child := &Load{Type: document.Type{Table: field.Value, Op: document.Insert}}
+			l.Children = append(l.Children, document.Child{Field: field.Value, Type: &child.Type})
+			d.lines.note(field.Value, field)
+			return f.readType(d, child, node, depth+1)
+		})
+	}
+	return f.read(node, readers)
+}

@@ -1,0 +1,134 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/rowdock/rowdock/internal/document"
+)
+
+func (f *File) mistake(node *yaml.Node, format string, args ...any) error {
+	return document.Mistaken("", "%s line %d: %s", f.Path, node.Line, fmt.Sprintf(format, args...))
+}
+
+func resolve(node *yaml.Node) *yaml.Node { return cmp.Or(node.Alias, node) }
+
+// eachKey walks a mapping whose keys are among valid, unless that is nil.
+func (f *File) eachKey(node *yaml.Node, valid []string, do func(key, node *yaml.Node) error) error {
+	if node = resolve(node); node.Kind != yaml.MappingNode && node.Tag != "!!null" {
+		return f.mistake(node, "write name: value pairs here")
+	}
+	seen := map[string]bool{}
+	for pair := range slices.Chunk(node.Content, 2) {
+		key := pair[0]
+		if valid != nil && !slices.Contains(valid, key.Value) {
+			return f.mistake(key, "there is no setting %q here; did you mean %s?", key.Value, document.Nearest(key.Value, valid))
+		} else if seen[key.Value] {
+			return f.mistake(key, "%s is given twice; keep one", key.Value)
+		}
+		seen[key.Value] = true
+		if err := do(key, resolve(pair[1])); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var variable = regexp.MustCompile(`\$\{(\w+)\}`)
+
+// scalar reads one value, with ${NAME} replaced from the environment.
+func (f *File) scalar(node *yaml.Node) (text string, err error) {
+	if node = resolve(node); node.Kind != yaml.ScalarNode {
+		return "", f.mistake(node, "write a single value here")
+	}
+	return variable.ReplaceAllStringFunc(node.Value, func(use string) string {
+		value, set := os.LookupEnv(use[2 : len(use)-1])
+		if !set {
+			err = f.mistake(node, "%s is not set in the environment", use)
+		}
+		return value
+	}), err
+}
+
+// reader takes the value of one key.
+type reader func(key, node *yaml.Node) error
+
+// keys are the readers of a mapping.
+type keys map[string]reader
+
+// read walks a mapping.
+func (f *File) read(node *yaml.Node, readers keys) error {
+	return f.eachKey(node, slices.Sorted(maps.Keys(readers)), func(key, node *yaml.Node) error { return readers[key.Value](key, node) })
+}
+
+// plurals are the YAML keys of flags that are given once for each column.
+var plurals = map[string]string{"map": "fields", "constant": "constants"}
+
+// YAMLKey is the option's name in a configuration.
+func (s Option[S]) YAMLKey() string { return cmp.Or(plurals[s.Name], s.Key()) }
+
+// keysOf returns readers that set options in s. lines may be nil.
+func keysOf[S any](f *File, options []Option[S], s *S, lines lines) keys {
+	readers := keys{}
+	for _, o := range options {
+		readers[o.YAMLKey()] = f.values(lines, func(text string) error { return o.Set(s, text) })
+	}
+	return readers
+}
+
+// lines holds where each word first stands.
+type lines map[string]int
+
+func (l lines) note(word string, node *yaml.Node) {
+	if l != nil {
+		l[word] = cmp.Or(l[word], node.Line)
+	}
+}
+
+// values returns the reader of a value, a list of values, or a mapping of columns to values.
+func (f *File) values(lines lines, take func(text string) error) reader {
+	return func(key, node *yaml.Node) error {
+		set := func(prefix string, node *yaml.Node) error {
+			text, err := f.scalar(node)
+			if lines.note(text, node); err != nil {
+				return err
+			}
+			if err := take(prefix + text); err != nil {
+				return f.mistake(node, "%s: %s is not valid: %v", key.Value, shown(key, node), err)
+			}
+			return nil
+		}
+		switch node.Kind {
+		case yaml.SequenceNode:
+			for _, item := range node.Content {
+				if err := set("", item); err != nil {
+					return err
+				}
+			}
+			return nil
+		case yaml.MappingNode:
+			return f.eachKey(node, nil, func(column, node *yaml.Node) error {
+				lines.note(column.Value, column)
+				return set(column.Value+"=", node)
+			})
+		}
+		return set("", node)
+	}
+}
+
+var secrets = regexp.MustCompile(`token|secret|password|url`)
+
+// shown quotes a value as it was typed, without what the environment put in, unless it may be a secret.
+func shown(key, node *yaml.Node) string {
+	if secrets.MatchString(key.Value) {
+		return "the value"
+	}
+	return strconv.Quote(resolve(node).Value)
+}
