@@ -7,6 +7,8 @@ import (
 
 	"github.com/rowdock/rowdock/internal/document"
 	"github.com/rowdock/rowdock/internal/format"
+	"github.com/rowdock/rowdock/internal/record"
+	"github.com/rowdock/rowdock/internal/store"
 )
 
 // Load is all that decides how an input is loaded. It is stored with each load
@@ -77,4 +79,18 @@ func inherit(parent *document.Type) {
 		}
 		inherit(child.Type)
 	}
+}
+
+// Limit sizes batches so that their memory is bounded, however short the records and however wide the table.
+func (l *Load) Limit(d store.Dialect, table *store.Table) record.Limit {
+	const bytesPerCell, mostBytes = 8, 16 << 20
+	limit := record.Limit{Bytes: d.BatchBytes}
+	if l.BatchSize > 0 {
+		limit.Bytes = mostBytes
+	}
+	limit.Records = max(1, limit.Bytes/bytesPerCell/max(4, len(table.Columns)))
+	if l.BatchSize > 0 {
+		limit.Records = min(limit.Records, l.BatchSize)
+	}
+	return limit
 }

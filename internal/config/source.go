@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"regexp"
@@ -95,6 +96,9 @@ func (f *File) readSource(name, node *yaml.Node) error {
 		}
 		if s.Webhook, err = webhook.New(hook.Scheme, hook.Secrets); err != nil {
 			return f.mistake(key, "webhook: %v", err)
+		}
+		if hook.Scheme == webhook.Stripe { // whose delivery id is in the body
+			s.IDField = cmp.Or(s.IDField, "id")
 		}
 		return nil
 	}

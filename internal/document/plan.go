@@ -312,7 +312,7 @@ func (p *Plan) extraFault(field string) *record.Fault {
 	if c := p.column(field); c != nil {
 		cause, advice = fmt.Sprintf("field %q cannot be written, since the column %s gets its value otherwise", field, c.Name), "; leave it out with --extra ignore"
 	}
-	return &record.Fault{Code: "extra_field", Cause: cause, Message: cause + advice}
+	return &record.Fault{Code: record.ExtraField, Cause: cause, Message: cause + advice}
 }
 
 // Tree returns the plan and all below it.

@@ -25,6 +25,7 @@ const (
 	MissingKey = "missing_key"
 	ForeignKey = "foreign_key"
 	Check      = "check"
+	ExtraField = "extra_field"
 )
 
 // Unreadable makes the fault of a record that does not parse.

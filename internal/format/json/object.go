@@ -54,6 +54,12 @@ func (o *Objects) Split(b *record.Batch, from, to int) *record.Fault {
 	return o.explain(b.Data[from:to])
 }
 
+// Try is Split for text that need not be one object, so that nothing is spent on saying why not.
+func (o *Objects) Try(b *record.Batch, from, to int) bool {
+	end, _ := o.split(b, b.Data[:to], from)
+	return end >= 0 && skipSpace(b.Data[:to], end) == to
+}
+
 // split returns the position after the object at data[at:], or -1.
 func (o *Objects) split(b *record.Batch, data []byte, at int) (end int, fault *record.Fault) {
 	if at = skipSpace(data, at); at == len(data) || data[at] != '{' {

@@ -130,17 +130,3 @@ func (j *journal) Confirm() {
 	j.Cursor.Confirm()
 	j.streak = j.nextStreak
 }
-
-// limitFor sizes batches so that their memory is bounded, however short the records and however wide the table.
-func limitFor(settings *config.Load, d store.Dialect, table *store.Table) record.Limit {
-	const bytesPerCell, mostBytes = 8, 16 << 20
-	limit := record.Limit{Bytes: d.BatchBytes}
-	if settings.BatchSize > 0 {
-		limit.Bytes = mostBytes
-	}
-	limit.Records = max(1, limit.Bytes/bytesPerCell/max(4, len(table.Columns)))
-	if settings.BatchSize > 0 {
-		limit.Records = min(limit.Records, settings.BatchSize)
-	}
-	return limit
-}

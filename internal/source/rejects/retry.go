@@ -11,7 +11,6 @@ import (
 	"github.com/rowdock/rowdock/internal/document"
 	"github.com/rowdock/rowdock/internal/engine"
 	"github.com/rowdock/rowdock/internal/ledger"
-	"github.com/rowdock/rowdock/internal/record"
 	"github.com/rowdock/rowdock/internal/store"
 )
 
@@ -141,7 +140,7 @@ func (s *source) bind(ctx context.Context, tx store.Tx) (*document.Plan, error) 
 	var all document.Batch
 	s.fill(&all, len(s.page))
 	if s.settings.Extra == document.ExtraAdd {
-		found, err := s.settings.Survey(ctx, &oneBatch{batch: all.In}, table, s.retry.Dialect)
+		found, err := s.settings.Survey(ctx, all.In.Reader(), table, s.retry.Dialect)
 		if err == nil {
 			table, err = store.Extend(ctx, tx, s.retry.Dialect, table, &store.Table{Columns: found.Columns})
 		}
@@ -240,20 +239,4 @@ func (s *source) Confirm() {
 		s.retry.Tally.Count(outcome)
 	}
 	s.done, s.retried = s.retried[len(s.recorded)-1].ID, s.retried[len(s.recorded):]
-}
-
-// oneBatch reads as the records of a batch.
-type oneBatch struct {
-	batch record.Batch
-	read  bool
-}
-
-func (*oneBatch) Header() []string { return nil }
-
-func (o *oneBatch) Read(b *record.Batch, _ record.Limit) error {
-	if o.read {
-		return io.EOF
-	}
-	*b, o.read = o.batch, true
-	return nil
 }

@@ -1,0 +1,180 @@
+package message
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+
+	"github.com/rowdock/rowdock/internal/config"
+	"github.com/rowdock/rowdock/internal/document"
+	"github.com/rowdock/rowdock/internal/engine"
+	"github.com/rowdock/rowdock/internal/ledger"
+	"github.com/rowdock/rowdock/internal/record"
+	"github.com/rowdock/rowdock/internal/store"
+)
+
+// kind is a document type as one source writes it.
+type kind struct {
+	*config.Document
+	settings config.Load
+	table    *store.Table // nil until it is created
+	limit    record.Limit
+	routes   map[string]*route // by the key of a reading
+}
+
+// strict reports whether a bad record stays with its sender, and its message with it.
+func (k *kind) strict() bool { return k.settings.OnError != config.OnErrorReject || k.settings.Atomic }
+
+// route is a kind made ready for one way of reading bodies.
+type route struct {
+	*kind
+	engine     engine.Engine
+	load       ledger.Load // which holds its rejects
+	exceptions *ledger.Exceptions
+	publisher  *ledger.Publisher
+}
+
+// maxRoutes bounds a kind's memory when senders keep changing their CSV headers.
+const maxRoutes = 64
+
+func (w *Writer) kind(ctx context.Context, d *config.Document) (k *kind, err error) {
+	if k = w.kinds[d]; k != nil {
+		return k, nil
+	}
+	if w.ledger == nil {
+		if w.ledger, err = w.Ledger(ctx); err != nil {
+			return nil, err
+		}
+		w.kinds, w.feedKey = map[*config.Document]*kind{}, ledger.NewWriter()
+	}
+	k = &kind{Document: d, settings: w.Settings(d), routes: map[string]*route{}}
+	err = store.Transact(ctx, w.DB, func(tx store.Tx) (err error) {
+		k.table, err = tx.Describe(ctx, store.ParseName(d.Table))
+		return err
+	})
+	if err == nil {
+		err = Check(&k.settings, k.table)
+	}
+	if err != nil {
+		return nil, d.Locate(err)
+	}
+	sizing := k.settings
+	sizing.BatchSize = 0 // which counts the records of a commit, and a message is never split
+	k.limit, w.kinds[d] = sizing.Limit(w.Dialect, cmp.Or(k.table, &store.Table{})), k
+	return k, nil
+}
+
+// Check finds what keeps messages from being written by some settings. The table is nil if it is missing.
+func Check(settings *config.Load, table *store.Table) error {
+	switch {
+	case table == nil && settings.Create != config.CreateMissing:
+		return document.NoTable(settings.Table)
+	case settings.LoadIDColumn != "":
+		return document.Mistaken(settings.LoadIDColumn, "load_id_column is for files, since messages belong to no load; guard them with version_column")
+	case table != nil && table.Volatile:
+		return document.Mistaken(settings.Table, "%s is unlogged or foreign, so a crash could lose documents that were confirmed; make it a logged table", settings.Table)
+	}
+	return nil
+}
+
+// route binds a kind, unless it has been. Without a table, it makes one for the records in sample.
+func (c *commit) route(k *kind, r *reading, sample *record.Batch) (*route, error) {
+	if found := k.routes[r.key]; found != nil {
+		return found, nil
+	} else if k.table == nil {
+		return nil, c.extend(k, r, sample)
+	}
+	settings := r.over(k.settings)
+	made := &route{kind: k}
+	err := store.Transact(c.ctx, c.DB, func(tx store.Tx) error { return c.bind(tx, made, &settings, r) })
+	if err != nil {
+		return nil, k.Locate(err)
+	}
+	if len(k.routes) == maxRoutes {
+		clear(k.routes)
+	}
+	k.routes[r.key] = made
+	return made, nil
+}
+
+func (c *commit) bind(tx store.Tx, r *route, settings *config.Load, reading *reading) error {
+	plan, err := settings.Bind(c.ctx, tx, r.table, nil, c.Dialect)
+	if err != nil {
+		return err
+	}
+	for _, child := range plan.Tree()[1:] {
+		if err := Check(&config.Load{Type: *child.Type}, child.Table); err != nil {
+			return err
+		}
+	}
+	r.engine = engine.Engine{Dialect: c.Dialect, Plan: plan, Nested: true, BulkSize: settings.BulkSize}
+	if settings.ExceptionTable != "" {
+		if r.exceptions, err = ledger.OpenExceptions(c.ctx, tx, c.Dialect, store.ParseName(settings.ExceptionTable), r.table); err != nil {
+			return err
+		}
+	}
+	target := c.ledger.Target(r.table.Name)
+	if r.Publish {
+		if err := c.ledger.Publish(c.ctx, tx, target, r.KeepFeed); err != nil {
+			return err
+		}
+	}
+	if r.publisher, err = c.ledger.Publisher(c.ctx, tx, plan, c.feedKey); err != nil {
+		return err
+	}
+	stored, _ := json.Marshal(settings) // as it is for every load
+	replay, _ := json.Marshal(reading.Replay)
+	r.load = ledger.Load{Target: target, Op: settings.Operation(), Name: r.Name, Source: c.Source, Settings: string(stored), Replay: string(replay)}
+	r.load.ID, err = c.ledger.Serve(c.ctx, tx, r.load)
+	return err
+}
+
+// maxSurveys bounds the restarts of a large body whose records keep bringing new fields.
+const maxSurveys = 50
+
+// extend creates a kind's table, or adds the columns that the records in sample lack.
+func (c *commit) extend(k *kind, r *reading, sample *record.Batch) error {
+	settings := r.over(k.settings)
+	wanted := &store.Table{Name: store.ParseName(settings.Table)}
+	found, err := settings.Survey(c.ctx, sample.Reader(), cmp.Or(k.table, wanted), c.Dialect)
+	if wanted.Columns = found.Columns; k.table != nil && (err != nil || len(found.Columns) == 0) {
+		c.surveyed[k] = maxSurveys // the records stay rejects
+		return errAgain
+	} else if err == nil && k.table == nil {
+		wanted, err = settings.NewTable(wanted.Name, found.Columns, c.Dialect)
+	}
+	if err != nil {
+		return err
+	}
+	err = store.Transact(c.ctx, c.DB, func(tx store.Tx) error {
+		k.table, err = store.Extend(c.ctx, tx, c.Dialect, k.table, wanted)
+		return err
+	})
+	if clear(k.routes); err != nil {
+		c.Forget()
+		return err
+	}
+	c.surveyed[k]++
+	return errAgain
+}
+
+// independent reports whether records of different routes may be applied in any order.
+func independent(routes []*route) bool {
+	var tables []*store.Table
+	for _, r := range routes {
+		others := tables
+		for _, p := range r.engine.Plan.Tree() {
+			refers := func(a, b *store.Table) bool {
+				return slices.ContainsFunc(a.References, func(ref *store.Reference) bool { return ref.Parent == b.Name })
+			}
+			if p.Table.Triggers || slices.ContainsFunc(others, func(t *store.Table) bool {
+				return t.Name == p.Table.Name || refers(t, p.Table) || refers(p.Table, t)
+			}) {
+				return false
+			}
+			tables = append(tables, p.Table)
+		}
+	}
+	return true
+}

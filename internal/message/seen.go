@@ -1,0 +1,115 @@
+package message
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/rowdock/rowdock/internal/document"
+	"github.com/rowdock/rowdock/internal/ledger"
+	"github.com/rowdock/rowdock/internal/record"
+	"github.com/rowdock/rowdock/internal/store"
+)
+
+// Ids are looked up before the rows are written, and stored with them. If
+// another process stores one in between, the ledger's key refuses this
+// transaction, and the next try finds the id.
+
+var skipSeen = &record.Fault{Cause: "seen before"}
+
+// findSeen gives the messages that have been taken before their result.
+func (c *commit) findSeen(tx store.Tx) error {
+	seen, err := c.ledger.FindSeen(c.ctx, tx, c.ids)
+	if len(seen) == 0 {
+		return err
+	}
+	for i, m := range c.identified {
+		if first, found := seen[c.ids[i]]; found && first.Fingerprint != m.Fingerprint {
+			m.Fate = Conflict
+		} else if found {
+			m.Fate, err = Repeated, json.Unmarshal(first.Answer, &m.Result)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *commit) addSeen(tx store.Tx) error {
+	seen := make([]ledger.Seen, 0, len(c.identified))
+	answers := make([]byte, 0, 64*len(c.identified))
+	for i, m := range c.identified {
+		if m.Fate == Taken {
+			from := len(answers)
+			answers = m.AppendJSON(answers)
+			seen = append(seen, ledger.Seen{ID: c.ids[i], Fingerprint: m.Fingerprint, Answer: answers[from:]})
+		}
+	}
+	return c.ledger.AddSeen(c.ctx, tx, seen, time.Now().Add(c.KeepIDs))
+}
+
+// recordIDs are the ids that a step's records carry in the source's id field.
+type recordIDs struct {
+	ids    []ledger.ID
+	firsts map[ledger.ID]int // the record that has each new id first
+	twins  map[int]ledger.ID
+}
+
+// screenIDs skips the records whose id has been seen, and rejects those without one.
+func (c *commit) screenIDs(tx store.Tx, s *step) (*recordIDs, error) {
+	if c.IDField == "" {
+		return nil, nil
+	}
+	b := s.Batch()
+	r := &recordIDs{firsts: make(map[ledger.ID]int, len(b.Outcomes)), twins: map[int]ledger.ID{}}
+	picker := document.NewPicker(&b.In, &b.Origin)
+	for i, outcome := range b.Outcomes {
+		if outcome.Status == document.Skipped {
+			continue
+		}
+		text := picker.Text(c.IDField, i)
+		if len(text) == 0 {
+			if outcome.Status == document.Pending && s.owners[i].ID == "" {
+				cause := "the record has no " + c.IDField + ", the source's id_field"
+				b.Outcomes[i] = document.Outcome{Status: document.Rejected, Reason: &record.Fault{Code: NoID, Cause: cause, Message: cause + ", so a repeat could not be told from it"}}
+			}
+			continue
+		}
+		// Types may number their records alike.
+		id := ledger.NewID(c.Source, "\x00"+s.Name+"\x00"+string(text))
+		if _, repeat := r.firsts[id]; repeat {
+			r.twins[i], b.Outcomes[i] = id, document.Outcome{Status: document.Skipped, Reason: skipSeen}
+		} else {
+			r.firsts[id], r.ids = i, append(r.ids, id)
+		}
+	}
+	seen, err := c.ledger.FindSeen(c.ctx, tx, r.ids)
+	for id := range seen {
+		b.Outcomes[r.firsts[id]] = document.Outcome{Status: document.Skipped, Reason: skipSeen}
+		delete(r.firsts, id)
+	}
+	return r, err
+}
+
+// NoID is the code of a reject that cannot be exactly once for want of an id.
+const NoID = "no_id"
+
+// finish stores the new ids. A record that stays with its sender keeps none, and its repeats stay too.
+func (r *recordIDs) finish(c *commit, tx store.Tx, outcomes []document.Outcome, strict bool) error {
+	if r == nil {
+		return nil
+	}
+	left := func(i int) bool { return strict && outcomes[i].Status == document.Rejected }
+	for twin, id := range r.twins {
+		if first, isNew := r.firsts[id]; isNew && left(first) {
+			outcomes[twin] = outcomes[first]
+		}
+	}
+	seen := make([]ledger.Seen, 0, len(r.firsts))
+	for _, id := range r.ids {
+		if i, isNew := r.firsts[id]; isNew && !left(i) {
+			seen = append(seen, ledger.Seen{ID: id})
+		}
+	}
+	return c.ledger.AddSeen(c.ctx, tx, seen, time.Now().Add(c.KeepIDs))
+}

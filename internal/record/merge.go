@@ -1,0 +1,56 @@
+package record
+
+import "io"
+
+// Merger gathers the records of small batches into one.
+type Merger struct {
+	Batch
+	names   Names
+	numbers []int // in names, plus one, for each name of the batch being added
+}
+
+// Reset empties the batch and keeps its memory.
+func (m *Merger) Reset() {
+	m.Batch.Reset()
+	m.names.Reset()
+}
+
+// Crowded reports whether there may be no room for another batch's names.
+func (m *Merger) Crowded() bool { return m.names.Crowded() }
+
+// Merge appends copies of b's records.
+func (m *Merger) Merge(b *Batch) {
+	data, decoded, fields := uint32(len(m.Data)), uint32(len(m.Decoded)), uint32(len(m.Fields))
+	m.numbers = append(m.numbers[:0], make([]int, len(b.Names))...)
+	for _, f := range b.Fields {
+		if m.numbers[f.Name] == 0 {
+			m.numbers[f.Name] = 1 + int(m.names.Number([]byte(b.Names[f.Name])))
+		}
+		shift := data
+		if f.Decoded {
+			shift = decoded
+		}
+		f.Start, f.End, f.Name = f.Start+shift, f.End+shift, uint16(m.numbers[f.Name]-1)
+		m.Fields = append(m.Fields, f)
+	}
+	for _, r := range b.Records {
+		m.Records = append(m.Records, Record{r.Line, r.Start + data, r.End + data, r.From + fields, r.To + fields, r.Fault})
+	}
+	// The space keeps two broken characters from passing for a whole one.
+	m.Data, m.Decoded, m.Names = append(append(m.Data, b.Data...), ' '), append(m.Decoded, b.Decoded...), m.names.List
+}
+
+// Reader reads as the batch's records, without copying them.
+func (b *Batch) Reader() Reader { return &once{b} }
+
+type once struct{ batch *Batch }
+
+func (*once) Header() []string { return nil }
+
+func (o *once) Read(b *Batch, _ Limit) error {
+	if o.batch == nil {
+		return io.EOF
+	}
+	*b, o.batch = *o.batch, nil
+	return nil
+}
