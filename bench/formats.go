@@ -11,7 +11,7 @@ func formatTargets(n int) (targets []target) {
 		}
 		return into(name+", PostgreSQL, primary key", "postgres", inserts(mixed, size).as(l), primaryKey).by(loader)
 	}
-	plain := keyed("plain CSV", csvLayout, n)
+	plain, plainSmall := keyed("plain CSV", csvLayout, n), keyed("plain CSV, 10 rows", csvLayout, 10)
 	against := func(must float64) func(string, *job) target {
 		return func(name string, j *job) target { return slower(name+": against our CSV", must, j, plain) }
 	}
@@ -30,14 +30,13 @@ func formatTargets(n int) (targets []target) {
 			return rate(name, 50, "k rows/s", j, func() float64 { return j.rowsPerSecond() / 1000 })
 		}},
 	} {
-		// A sheet ends at about a million rows, so memory is compared with a tenth of the standard file.
 		name := "format " + f.name
 		full := keyed(f.name, f.layout, n)
 		targets = append(targets,
 			f.speed(name, full),
 			small(name+": memory", full),
-			flat(name+": memory against a tenth of the rows", full, keyed(f.name+", a tenth", f.layout, n/10)),
-			quick(name+": 10-row file", 50, keyed(f.name+", 10 rows", f.layout, 10)))
+			flat(name+": memory at ten times the rows", keyed(f.name+", ten times", f.layout, 10*n), full),
+			slower(name+": 10-row file against our CSV", 1.6, keyed(f.name+", 10 rows", f.layout, 10), plainSmall))
 	}
 	return targets
 }

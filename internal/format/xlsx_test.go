@@ -62,8 +62,16 @@ func TestWorkbooks(t *testing.T) {
 	long := strings.Repeat("x", 30_000)
 	var texts [][]any
 	var wantTexts []string
-	for i := range 200 {
-		texts, wantTexts = append(texts, []any{fmt.Sprint(long, i)}), append(wantTexts, fmt.Sprint("t=", long, i))
+	for i := range 1500 { // long ones, then short ones that share blocks, then some of both again
+		n := i
+		if i >= 1000 {
+			n = i * 7 % 1000
+		}
+		text := fmt.Sprint("part ", n)
+		if n < 150 {
+			text += long
+		}
+		texts, wantTexts = append(texts, []any{text}), append(wantTexts, "t="+text)
 	}
 
 	run(t, "t.xlsx", []example{

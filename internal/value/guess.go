@@ -87,8 +87,8 @@ func (m *moment) holders() kinds {
 }
 
 func numberHolders(text []byte, n number, form Form) kinds {
-	// 00501, +4930123 and 3E10 are more often codes than amounts.
-	code := text[0] == '+' || len(n.whole) > 1 && n.whole[0] == '0' ||
+	// 00501, +4930123, "1." and 3E10 are more often codes than amounts.
+	code := text[0] == '+' || text[len(text)-1] == '.' || len(n.whole) > 1 && n.whole[0] == '0' ||
 		n.fraction == nil && bytes.ContainsAny(text, "eE") && !bytes.ContainsAny(text[1:], "+-")
 	if code && form != Number || n.exponent > maxExponent || n.exponent < -maxExponent ||
 		len(text) > maxFractionDigits-maxExponent {

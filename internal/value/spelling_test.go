@@ -63,6 +63,7 @@ func TestSpellings(t *testing.T) {
 		{texts: "192.168.100.200|172.116.200.101"},
 		{texts: "555 123 456|556 123 457"},
 		{texts: "(555)|(556)"},
+		{texts: "1.|2."},
 		{texts: "007|+4930|3E10"},
 		{texts: "1.5|NaN|#DIV/0!", doubt: "--null"},
 		{texts: "None|nut"},

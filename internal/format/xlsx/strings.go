@@ -1,12 +1,13 @@
 package xlsx
 
 import (
-	"bufio"
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"io"
 	"math"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -16,28 +17,39 @@ import (
 	"github.com/rowdock/rowdock/internal/spool"
 )
 
-// stringsInMemory is how many bytes of shared strings are kept before a file takes the rest.
-const stringsInMemory = 4 << 20
+const (
+	stringsInMemory = 4 << 20 // bytes, before a file takes the rest
+	blockSize       = 2 << 10 // in that file
+)
 
 // sharedStrings holds the texts that cells refer to by number.
 type sharedStrings struct {
-	ends   []uint32
+	count  int
+	ends   []uint32 // of those in memory
 	memory []byte
-	file   *spool.File
+
+	file   *spool.File // each text after its length
+	blocks []block
+	loaded int // the block that is in buffer, counted from 1
+	buffer []byte
+}
+
+// block is a run of texts in the file, so that memory holds no entry for each.
+type block struct {
+	first      int // text's number
+	start, end int64
 }
 
 func (t *sharedStrings) read(w *workbook, maxRecord int) error {
 	if w.parts[strings.ToLower(w.strings)] == nil {
 		return nil
 	}
-	part, err := w.open(w.strings, math.MaxUint32)
+	part, err := w.open(w.strings, math.MaxInt64)
 	if err != nil {
 		return err
 	}
 	defer part.Close()
 	var text []byte
-	var size uint32
-	overflow := bufio.NewWriter(nil) // keeps its first error for Flush
 	s := markup.NewScanner(part, maxRecord)
 	for kind := s.Next(); kind != markup.Done; kind = s.Next() {
 		if kind != markup.Start || !s.Is("si") {
@@ -46,42 +58,79 @@ func (t *sharedStrings) read(w *workbook, maxRecord int) error {
 		if text, err = appendRuns(text[:0], s); err != nil {
 			return err
 		}
-		if t.file == nil && len(t.memory)+len(text) > stringsInMemory {
-			if t.file, err = spool.New(); err != nil {
-				return err
-			}
-			overflow.Reset(t.file)
+		if err := t.add(text); err != nil {
+			return err
 		}
-		if t.file == nil {
-			t.memory = append(t.memory, text...)
-		} else {
-			_, _ = overflow.Write(text)
-		}
-		size += uint32(len(text))
-		t.ends = append(t.ends, size)
 	}
 	if s.Err() != io.EOF {
 		return s.Err()
 	}
-	return overflow.Flush()
+	return t.flush()
+}
+
+func (t *sharedStrings) add(text []byte) error {
+	t.count++
+	if t.blocks == nil && 4*len(t.ends)+len(t.memory)+len(text) <= stringsInMemory {
+		t.memory = append(t.memory, text...)
+		t.ends = append(t.ends, uint32(len(t.memory)))
+		return nil
+	}
+	if len(t.buffer)+len(text) > blockSize {
+		if err := t.flush(); err != nil {
+			return err
+		}
+	}
+	if len(t.buffer) == 0 {
+		t.blocks = append(t.blocks, block{first: t.count - 1, start: t.file.Size()})
+	}
+	t.buffer = append(binary.AppendUvarint(t.buffer, uint64(len(text))), text...)
+	return nil
+}
+
+// flush ends the last block.
+func (t *sharedStrings) flush() (err error) {
+	if len(t.buffer) == 0 {
+		return nil
+	}
+	if t.file == nil {
+		if t.file, err = spool.New(); err != nil {
+			return err
+		}
+	}
+	_, err = t.file.Write(t.buffer)
+	t.blocks[len(t.blocks)-1].end, t.buffer = t.file.Size(), t.buffer[:0]
+	return err
 }
 
 func (t *sharedStrings) appendText(dst, number []byte) ([]byte, error) {
 	i, err := strconv.Atoi(string(bytes.TrimSpace(number)))
-	if err != nil || i < 0 || i >= len(t.ends) {
+	switch {
+	case err != nil || i < 0 || i >= t.count:
 		return dst, errors.New("a cell refers to a text that the workbook does not have")
+	case i >= len(t.ends):
+		return t.appendFromFile(dst, i)
+	case i == 0:
+		return append(dst, t.memory[:t.ends[0]]...), nil
 	}
-	start, end := 0, int(t.ends[i])
-	if i > 0 {
-		start = int(t.ends[i-1])
+	return append(dst, t.memory[t.ends[i-1]:t.ends[i]]...), nil
+}
+
+func (t *sharedStrings) appendFromFile(dst []byte, i int) ([]byte, error) {
+	after := sort.Search(len(t.blocks), func(n int) bool { return t.blocks[n].first > i })
+	b := t.blocks[after-1]
+	if t.loaded != after {
+		t.loaded, t.buffer = after, slices.Grow(t.buffer[:0], int(b.end-b.start))[:b.end-b.start]
+		if _, err := t.file.ReadAt(t.buffer, b.start); err != nil {
+			return dst, err
+		}
 	}
-	if end <= len(t.memory) {
-		return append(dst, t.memory[start:end]...), nil
+	for n, rest := b.first, t.buffer; ; n++ {
+		length, size := binary.Uvarint(rest)
+		if rest = rest[size:]; n == i {
+			return append(dst, rest[:length]...), nil
+		}
+		rest = rest[length:]
 	}
-	have := len(dst)
-	dst = slices.Grow(dst, end-start)[:have+end-start]
-	_, err = t.file.ReadAt(dst[have:], int64(start-len(t.memory)))
-	return dst, err
 }
 
 // appendRuns appends the text of the element that has just started, without its phonetic hints.

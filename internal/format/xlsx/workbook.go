@@ -91,6 +91,9 @@ func openWorkbook(r io.ReaderAt, size int64) (*workbook, error) {
 			w.sheets = append(w.sheets, sheet{s.Name, part, s.State != "" && s.State != "visible"})
 		}
 	}
+	if len(w.sheets) == 0 {
+		return nil, errors.New("the workbook has no sheet with cells; save it again as .xlsx")
+	}
 	w.from1904, w.strings = book.Properties.From1904, links.find(folder, "sharedStrings", "")
 	return w, w.readStyles(links.find(folder, "styles", ""))
 }

@@ -75,7 +75,7 @@ func (x *Reader) choose(book *workbook, name string) (chosen sheet, notes []stri
 		}
 		return strings.Join(quoted, ", ")
 	}
-	if name != "" || len(book.sheets) == 0 {
+	if name != "" {
 		i := slices.IndexFunc(book.sheets, func(s sheet) bool { return strings.EqualFold(s.name, name) })
 		if number, err := strconv.Atoi(name); i < 0 && err == nil {
 			i = number - 1
