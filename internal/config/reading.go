@@ -41,7 +41,7 @@ var reading = []Setting{
 		onOff(func(l *Load) *bool { return &l.Reading.CSV.Trim })},
 	{"single-line", "", "", "CSV: no field holds a line end, so a stray quote costs one line", OneLoad,
 		onOff(func(l *Load) *bool { return &l.Reading.CSV.SingleLine })},
-	{"layout", "FILE", "", "fixed: a CSV file with the columns name,width or name,start,end", OneLoad,
+	{"layout", "FILE", "", "fixed: a table with the columns name,width or name,start,end", OneLoad,
 		parsed(readLayout, func(l *Load) *[]fixed.Field { return &l.Reading.Layout.Fields })},
 	{"record-length", "N", "", "fixed: the length of records that have no line ends", OneLoad,
 		positive(func(l *Load) *int { return &l.Reading.Layout.RecordLength })},

@@ -26,6 +26,7 @@ var jsonExamples = []example{
 	{name: "path", content: `{"items":[{"no":0}],"n":"items","data":{"x":{"items":[1]},"items":[{"id":1},{"id":2}],"z":null}}`,
 		options: at("data.items"), want: list("id=1", "id=2")},
 	{name: "path through arrays", content: `[{"rows":[{"id":1}]},{"rows":null},{"rows":{"id":2}}]`, options: at("$.rows[*]"), want: list("id=1", "id=2")},
+	{name: "a dot in a name", content: `{"odata.value":[{"id":1}]}`, options: at("/odata.value"), want: list("id=1")},
 	{name: "wrong path", content: `{"data":[]}`, options: at("rows"), err: `nothing at "rows"`},
 	{name: "envelope", content: `{"data":[{"id":1}]}`, want: list(`data=[{"id":1}]`), note: `--records "data"`},
 	{name: "bad records", content: `[7,{"a":1,"a":2},null,{"a":"\ud83d"},{"a":5}]`,

@@ -40,7 +40,11 @@ const maxDepth = 1000
 
 // NewDocument reads the records at path, which has dots or slashes between names.
 func NewDocument(r io.Reader, path string, maxRecord int) *Document {
-	names := strings.FieldsFunc(strings.NewReplacer("[]", "", "[*]", "").Replace(path), func(r rune) bool { return r == '.' || r == '/' })
+	separator := '.'
+	if strings.Contains(path, "/") { // so that a name can hold dots
+		separator = '/'
+	}
+	names := strings.FieldsFunc(strings.NewReplacer("[]", "", "[*]", "").Replace(path), func(r rune) bool { return r == separator })
 	if len(names) > 0 && names[0] == "$" {
 		names = names[1:]
 	}
