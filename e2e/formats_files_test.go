@@ -43,6 +43,7 @@ func samples(t *testing.T) map[string]sample {
 		"t.xlsx":    {sheet.String(), nil, 3},
 		"t.parquet": {columns.String(), nil, 2},
 		"t.dat":     {"\xf1\x40\x40\x40\xf5\xf2\x94\x81\x95\xa8\xf3\x40\x40\x40\xf7", []string{"--layout", "layout.csv", "--record-length", "5", "--encoding", "cp037"}, 2},
+		"t.txt":     {"\xff\xfe" + strings.Join(strings.Split(csv, ""), "\x00") + "\x00", nil, 3}, // UTF-16
 		"t.csv.gz":  {gzipped(t, csv), nil, 3},
 		"t.zip":     {zipped(t, map[string]string{"in/t.csv": csv}), nil, 3},
 	}

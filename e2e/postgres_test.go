@@ -95,9 +95,9 @@ func TestPostgresTables(t *testing.T) {
 	}, {
 		name:    "--timezone across the changes of the clocks",
 		schema:  "CREATE TABLE t (at timestamptz)",
-		csv:     lines("at", "2025-01-15 12:00:00", "2025-03-30 02:30:00", "2025-07-15 12:00:00", "2025-07-15T12:00:00Z"),
+		csv:     lines("at", "2025-01-15 12:00:00", "2025-03-30 02:30:00", "2025-07-15 12:00:00", "2025-07-15T12:00:00Z", "2025-10-26 02:30:00"),
 		args:    []string{"--timezone", "Europe/Berlin"},
-		rows:    []string{"2025-01-15 11:00:00+00", "2025-07-15 10:00:00+00", "2025-07-15 12:00:00+00"},
+		rows:    []string{"2025-01-15 11:00:00+00", "2025-07-15 10:00:00+00", "2025-07-15 12:00:00+00", "2025-10-26 00:30:00+00"},
 		rejects: []int{3},
 	}, {
 		name:    "GENERATED ALWAYS stores supplied ids, also beside a bad row",
