@@ -14,11 +14,15 @@ type dialect struct {
 
 	// trigger refuses rows of t whose note is "poison" (%[1]s is BEFORE or AFTER, %[2]s the event).
 	trigger string
-	// dropper is a trigger that silently drops new rows of t whose note is "drop".
+	// dropper is a trigger that silently drops new rows of t whose note is "drop", where a trigger can.
 	dropper string
+	// partialIndex makes lower(note) unique among the rows of t with a positive id.
+	partialIndex string
 	// guards holds, by type, a CHECK on column %[1]s that makes a store enforce that type.
 	guards map[string]string
 }
+
+const partialIndex = "CREATE UNIQUE INDEX t_note ON t (lower(note)) WHERE id > 0"
 
 var dialects = map[string]dialect{
 	"postgres": {
@@ -32,16 +36,30 @@ var dialects = map[string]dialect{
 			CREATE TRIGGER refuse_%[2]s %[1]s %[2]s ON t FOR EACH ROW WHEN (NEW.note = 'poison') EXECUTE FUNCTION refuse();`,
 		dropper: `CREATE FUNCTION dropper() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RETURN NULL; END $$;
 			CREATE TRIGGER dropper BEFORE INSERT ON t FOR EACH ROW WHEN (NEW.note = 'drop') EXECUTE FUNCTION dropper();`,
+		partialIndex: partialIndex,
+	},
+	"mysql": {
+		types: strings.NewReplacer(
+			"{serial}", "bigint AUTO_INCREMENT PRIMARY KEY",
+			"{json}", "json", "{instant}", "TIMESTAMP NULL", "{huge}", "numeric(20)", "{money}", "numeric(19,2)"),
+		tables:  "SELECT table_name FROM information_schema.tables WHERE table_schema = database() ORDER BY 1",
+		columns: "SELECT column_name FROM information_schema.columns WHERE table_schema = database() AND table_name = '%s' ORDER BY ordinal_position",
+		utc:     "CAST(%s AS datetime)",
+		trigger: `CREATE TRIGGER refuse_%[2]s %[1]s %[2]s ON t FOR EACH ROW
+			IF NEW.note = 'poison' THEN SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'no poison'; END IF;`,
+		partialIndex: "ALTER TABLE t ADD lowered varchar(9) AS (IF(id > 0, lower(note), NULL)) VIRTUAL INVISIBLE, ADD UNIQUE (lowered)",
+		guards:       map[string]string{"bigint": "%[1]s <> 1000001"}, // what it rounds the scenarios' one fraction to
 	},
 	"sqlite": {
 		types: strings.NewReplacer(
 			"{serial}", "integer PRIMARY KEY",
 			"{json}", "text", "{instant}", "timestamp", "{huge}", "text", "{money}", "text"),
-		tables:  "SELECT name FROM sqlite_schema WHERE type = 'table' ORDER BY 1",
-		columns: "SELECT name FROM pragma_table_xinfo('%s') ORDER BY cid",
-		utc:     "datetime(%s)",
-		trigger: `CREATE TRIGGER refuse_%[2]s %[1]s %[2]s ON t WHEN NEW.note = 'poison' BEGIN SELECT RAISE(ABORT, 'no poison'); END;`,
-		dropper: `CREATE TRIGGER dropper BEFORE INSERT ON t WHEN NEW.note = 'drop' BEGIN SELECT RAISE(IGNORE); END;`,
+		tables:       "SELECT name FROM sqlite_schema WHERE type = 'table' ORDER BY 1",
+		columns:      "SELECT name FROM pragma_table_xinfo('%s') ORDER BY cid",
+		utc:          "datetime(%s)",
+		trigger:      `CREATE TRIGGER refuse_%[2]s %[1]s %[2]s ON t WHEN NEW.note = 'poison' BEGIN SELECT RAISE(ABORT, 'no poison'); END;`,
+		dropper:      `CREATE TRIGGER dropper BEFORE INSERT ON t WHEN NEW.note = 'drop' BEGIN SELECT RAISE(IGNORE); END;`,
+		partialIndex: partialIndex,
 		guards: map[string]string{
 			"bigint":       "typeof(%[1]s) IN ('integer', 'null')",
 			"numeric(6,2)": "typeof(%[1]s) <> 'text'",

@@ -85,6 +85,7 @@ func TestKeysCompareAsInTheDatabase(t *testing.T) {
 	t.Parallel()
 	for kind, c := range map[string]struct{ sqlType, key, same string }{
 		"postgres": {"numeric", "1.0", "1.00"},
+		"mysql":    {"varchar(9) COLLATE utf8mb4_unicode_ci", "ß", "SS"},
 		"sqlite":   {"text COLLATE NOCASE", "a", "A"},
 	} {
 		runExamples(t, kind, []example{{

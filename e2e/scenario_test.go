@@ -42,7 +42,7 @@ func drawTable(t *rapid.T, keys int, keyConstraint string) scenario {
 	ids := sequence(keys, "#")
 	optional := []column{
 		{"qty", "bigint", pick(t, "qty", "", "NOT NULL", "CHECK (qty >= 0)", "NOT NULL CHECK (qty >= 0)"),
-			pick(t, "qty default", null, "7"), []string{"0", "1", "9007199254740995"}, []string{"-1", "many", "1.5", null}},
+			pick(t, "qty default", null, "7"), []string{"0", "1", "9007199254740995"}, []string{"-1", "many", "1000000.5", null}},
 		{"code", "varchar(4)", pick(t, "code", "", "UNIQUE"), null, append(sequence(min(keys, 999), "é#"), null), []string{"too long"}},
 		{"parent", "bigint", "REFERENCES parents" + pick(t, "parent", "", " DEFERRABLE INITIALLY DEFERRED"),
 			null, []string{"1", "2", "3", null}, []string{"9"}},
@@ -99,15 +99,14 @@ func (s *scenario) drawRecords(t *rapid.T, size int, draw func(*rapid.T) record)
 
 // schema returns the DDL. With guards, a store that would take any value enforces the declared types.
 func (s scenario) schema(d dialect, guards map[string]string) string {
-	var columns []string
+	var columns, checks []string
 	for _, c := range s.columns {
-		definition := fmt.Sprintf("%s %s DEFAULT %s %s", c.name, c.sqlType, c.fallback, c.constraints)
+		columns = append(columns, fmt.Sprintf("%s %s DEFAULT %s %s", c.name, c.sqlType, c.fallback, c.constraints))
 		if guard, ok := guards[c.sqlType]; ok {
-			definition += " CHECK (" + fmt.Sprintf(guard, c.name) + ")"
+			checks = append(checks, "CHECK ("+fmt.Sprintf(guard, c.name)+")")
 		}
-		columns = append(columns, definition)
 	}
-	ddl := parents + "CREATE TABLE t (" + strings.Join(columns, ", ") + ");" + s.fill
+	ddl := parents + "CREATE TABLE t (" + strings.Join(append(columns, checks...), ", ") + ");" + s.fill
 	if s.trigger != "" {
 		ddl += d.refusePoison(s.trigger)
 	}

@@ -7,7 +7,7 @@ const parents = "CREATE TABLE parents (id bigint PRIMARY KEY); INSERT INTO paren
 func TestTableShapes(t *testing.T) {
 	eachKind(t, func(t *testing.T, kind string) {
 		d := dialects[kind]
-		runExamples(t, kind, []example{{
+		examples := []example{{
 			name:    "the first of two equal keys wins, unless it is refused",
 			schema:  "CREATE TABLE t (id integer PRIMARY KEY, email text UNIQUE)",
 			csv:     lines("id,email", "1,a", "2,a", "2,b", "1,c"),
@@ -39,7 +39,7 @@ func TestTableShapes(t *testing.T) {
 			rejects: []int{1, 4},
 		}, {
 			name:    "a partial unique index on an expression",
-			schema:  notes + "CREATE UNIQUE INDEX t_note ON t (lower(note)) WHERE id > 0",
+			schema:  notes + d.partialIndex,
 			csv:     lines("id,note", "1,a", "2,A", "-1,a", "3,", "4,", "5,a"),
 			rows:    []string{"-1|a", "1|a", "3|NULL", "4|NULL"},
 			rejects: []int{3, 7},
@@ -54,14 +54,19 @@ func TestTableShapes(t *testing.T) {
 			csv:     lines("id,note", "1,a", "2,poison", "3,c"),
 			rows:    []string{"1|a", "3|c"},
 			rejects: []int{3},
-		}, {
+		}}
+		dropped := example{
 			name:    "a trigger drops a row",
 			schema:  notes + d.dropper + d.refusePoison("BEFORE"),
 			csv:     lines("id,note", "1,a", "2,drop", "3,poison", "4,drop", "5,e"),
 			rows:    []string{"1|a", "5|e"},
 			rejects: []int{4},
 			skipped: 2,
-		}})
+		}
+		if d.dropper != "" {
+			examples = append(examples, dropped)
+		}
+		runExamples(t, kind, examples)
 	})
 }
 

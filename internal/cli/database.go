@@ -11,13 +11,14 @@ import (
 	"github.com/rowdock/rowdock/internal/handler"
 	"github.com/rowdock/rowdock/internal/ledger"
 	"github.com/rowdock/rowdock/internal/store"
+	"github.com/rowdock/rowdock/internal/store/mysql"
 	"github.com/rowdock/rowdock/internal/store/postgres"
 	"github.com/rowdock/rowdock/internal/store/sqlite"
 )
 
 const (
 	defaultDatabase = "sqlite:rowdock.db"
-	schemes         = "postgres://… or sqlite:PATH"
+	schemes         = "postgres://…, mysql://… or sqlite:PATH"
 )
 
 // openStore picks the store by the URL's scheme. create allows a new SQLite file.
@@ -26,6 +27,8 @@ func openStore(url string, create bool) (store.Store, error) {
 	switch scheme {
 	case "postgres", "postgresql":
 		return postgres.Open(url)
+	case "mysql", "mariadb":
+		return mysql.Open(url)
 	case "sqlite":
 		return sqlite.Open(url, create)
 	}

@@ -13,13 +13,27 @@ type Clauses struct {
 	Quote    func(name string) string
 	Presence []Presence
 	Value    func(at int) string              // the given value
+	Compared func(at int) string              // the same in a comparison, if that differs
 	IsAbsent func(at int) string              // whether the given row lacks it
 	Sum      func(at int, a, b string) string // of two values that are not NULL
 }
 
-func (c *Clauses) stored(at int) string { return "t." + c.Quote(c.Columns[at].Name) }
+func (c *Clauses) stored(at int) string {
+	if c.Columns[at].Imagined {
+		return "NULL"
+	}
+	return "t." + c.Quote(c.Columns[at].Name)
+}
 
-func (c *Clauses) equal(at int) string { return c.stored(at) + " = " + c.Value(at) }
+// compare spells a comparison of the stored value with the given one.
+func (c *Clauses) compare(at int, operator string) string {
+	if c.Compared != nil {
+		return c.stored(at) + operator + c.Compared(at)
+	}
+	return c.stored(at) + operator + c.Value(at)
+}
+
+func (c *Clauses) equal(at int) string { return c.compare(at, " = ") }
 
 // Where spells the condition for a stored row to be hit.
 func (c *Clauses) Where() string {
@@ -38,9 +52,9 @@ func (c *Clauses) passes(g Guard) string {
 	if g.OrEqual {
 		below = " <= "
 	}
-	older := c.stored(last) + below + c.Value(last)
+	older := c.compare(last, below)
 	for i := len(g.At) - 2; i >= 0; i-- {
-		older = fmt.Sprintf("%s < %s OR %s AND (%s)", c.stored(g.At[i]), c.Value(g.At[i]), c.equal(g.At[i]), older)
+		older = fmt.Sprintf("%s OR %s AND (%s)", c.compare(g.At[i], " < "), c.equal(g.At[i]), older)
 	}
 	return "(" + c.stored(g.At[0]) + " IS NULL OR " + older + ")"
 }
@@ -65,7 +79,7 @@ func (c *Clauses) Assignments() string {
 		}
 		to := otherwise
 		switch {
-		case c.Presence[a.At] == None && otherwise == stored:
+		case c.Presence[a.At] == None && otherwise == stored, column.Imagined:
 			continue
 		case c.Presence[a.At] == None:
 		case a.Add:

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -22,6 +23,10 @@ type Dialect struct {
 	// Locate is a query for the schema that holds a table, given its quoted name
 	// as typed and in lower case. It is empty if Describe costs little more.
 	Locate string
+	// Schema is where a table without one is created, if that is known beforehand.
+	Schema string
+	// Cascades, if set, finds a Table's Cascades, since that is too slow for Describe.
+	Cascades func(ctx context.Context, tx Tx, table Name) ([]Name, error)
 	// TableOptions follow the columns of a new table.
 	TableOptions string
 	// MaxKey is the most characters of text in a new primary key, or 0.

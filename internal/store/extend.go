@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"slices"
 )
 
 // Extend creates wanted, or adds its columns to existing if that is not nil,
@@ -14,6 +15,8 @@ func Extend(ctx context.Context, tx Tx, d Dialect, existing, wanted *Table) (*Ta
 		statements = append(statements, d.CreateTable(wanted))
 	} else if name = existing.Name; len(wanted.Columns) == 0 {
 		return existing, nil
+	} else if d.Rehearsing {
+		return Imagine(existing, wanted), nil
 	} else {
 		for _, c := range wanted.Columns {
 			statements = append(statements, d.AddColumn(name, c))
@@ -28,4 +31,17 @@ func Extend(ctx context.Context, tx Tx, d Dialect, existing, wanted *Table) (*Ta
 		}
 	}
 	return tx.Describe(ctx, name)
+}
+
+// Imagine returns the table that Extend would, as far as that can be told without the database.
+func Imagine(existing, wanted *Table) *Table {
+	if existing == nil {
+		return wanted
+	}
+	table := *existing
+	table.Columns = slices.Clone(table.Columns)
+	for _, c := range wanted.Columns {
+		table.Columns = append(table.Columns, &Column{Name: c.Name, Type: c.Type, Imagined: true})
+	}
+	return &table
 }

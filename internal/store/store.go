@@ -4,6 +4,7 @@ package store
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/rowdock/rowdock/internal/value"
@@ -98,6 +99,36 @@ type Answer struct {
 
 // Row holds values as text that value.Parser reads. NULL is nil.
 type Row [][]byte
+
+// Clone returns a copy that can be kept.
+func (r Row) Clone() Row {
+	if len(r) == 0 {
+		return nil
+	}
+	clone := make(Row, len(r))
+	for i, text := range r {
+		clone[i] = slices.Clone(text)
+	}
+	return clone
+}
+
+// SplitAtMarks cuts a Query's SQL at its first n marks that are not inside a quoted name or text.
+func SplitAtMarks(sql string, n int) (parts []string) {
+	var quote rune
+	start := 0
+	for i, c := range sql {
+		switch {
+		case c == quote:
+			quote = 0
+		case quote != 0:
+		case c == '"' || c == '\'' || c == '`':
+			quote = c
+		case c == '?' && len(parts) < n:
+			parts, start = append(parts, sql[start:i]), i+1
+		}
+	}
+	return append(parts, sql[start:])
+}
 
 // Transact runs do in a transaction, and commits if it succeeds.
 func Transact(ctx context.Context, db Beginner, do func(Tx) error) error {

@@ -66,6 +66,9 @@ type Table struct {
 	InsertOnly bool // the store's bulk path cannot write it
 	Volatile   bool // a crash of the database empties it
 
+	// Unfit says why the table cannot be written exactly once, if it cannot.
+	Unfit string
+
 	// Version changes when the table's definition does.
 	Version string
 }

@@ -8,7 +8,9 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 )
 
@@ -49,8 +51,8 @@ type Database struct {
 	drop func() error // closes SQL and removes the database
 }
 
-// Kinds lists the stores that Rowdock loads into.
-func Kinds() []string { return []string{"postgres", "sqlite"} }
+// Kinds lists the stores.
+func Kinds() []string { return slices.Sorted(maps.Keys(stores)) }
 
 // serverFor returns the URL of a store's server, if it needs one.
 func serverFor(kind string) (string, error) {

@@ -27,7 +27,7 @@ func createMySQL(server string) (*Database, error) {
 	config.MultiStatements, config.InterpolateParams, config.ClientFoundRows = true, true, true
 	// Tests write standard SQL, and results must read the same on every server.
 	config.Params = map[string]string{
-		"sql_mode": "'ANSI_QUOTES,PIPES_AS_CONCAT,STRICT_ALL_TABLES,NO_ZERO_DATE,NO_ZERO_IN_DATE'", "time_zone": "'+00:00'",
+		"sql_mode": "'ANSI_QUOTES,NO_BACKSLASH_ESCAPES,PIPES_AS_CONCAT,STRICT_ALL_TABLES,NO_ZERO_DATE,NO_ZERO_IN_DATE'", "time_zone": "'+00:00'",
 	}
 	admin, err := sql.Open("mysql", config.FormatDSN())
 	if err != nil {
@@ -57,11 +57,12 @@ var mysqlSpellings = []struct {
 	with    string
 }{
 	{regexp.MustCompile(`\$\d+`), "?"},
-	{regexp.MustCompile(` DEFERRABLE INITIALLY DEFERRED`), ""},
+	{regexp.MustCompile(` DEFERRABLE INITIALLY DEFERRED| DEFAULT NULL`), ""},
 	{regexp.MustCompile(` text( UNIQUE| PRIMARY| DEFAULT| NOT NULL)`), " varchar(255)$1"},
 	{regexp.MustCompile(` text\b`), " longtext"},
 	{regexp.MustCompile(` timestamp\b`), " datetime"},
 	{regexp.MustCompile(`REFERENCES (\w+)(,|\)| ON| *$)`), "REFERENCES $1 (id)$2"},
+	{regexp.MustCompile(`(\w) (CONSTRAINT \w+ CHECK)`), "$1, $2"},
 	// MySQL 8 ignores REFERENCES in a column's definition.
 	{regexp.MustCompile(`(\w+)( (?:bigint|integer)[^,(]*) REFERENCES`), "$1$2, FOREIGN KEY ($1) REFERENCES"},
 	{regexp.MustCompile(`(TABLE|FROM|JOIN|INTO|REFERENCES) lines\b`), `$1 "lines"`},

@@ -43,7 +43,7 @@ func (a *attempt) hold(ctx context.Context) (err error) {
 	return err
 }
 
-func (a *attempt) run(ctx context.Context) error {
+func (a *attempt) run(ctx context.Context) (err error) {
 	if work, err := a.recognise(ctx); !work || err != nil {
 		return err
 	}
@@ -51,11 +51,20 @@ func (a *attempt) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	created, columns := a.table == nil, wanted.Columns
 	defer func() {
 		if a.held != nil {
 			a.held.Rollback()
 		}
+		if err != nil && created && a.table != nil && a.whole() {
+			a.undefine(ctx)
+		}
 	}()
+	if a.dialect.DDLCommits {
+		if err := a.define(ctx, wanted); err != nil {
+			return err
+		}
+	}
 	// What a single transaction creates must go with it if it fails.
 	if a.Settings.DryRun || a.whole() && len(wanted.Columns) > 0 {
 		if err := a.hold(ctx); err != nil {
@@ -65,7 +74,7 @@ func (a *attempt) run(ctx context.Context) error {
 	if err := store.Transact(ctx, a.db, func(tx store.Tx) error { return a.prepare(ctx, tx, wanted) }); err != nil {
 		return err
 	}
-	a.report.Created, a.report.Columns = a.table == nil, wanted.Columns
+	a.report.Created, a.report.Columns = created, columns
 	cursor := a.ledger.Cursor(a.load)
 	a.cursor.Store(cursor)
 

@@ -79,7 +79,7 @@ func (a *attempt) prepare(ctx context.Context, tx store.Tx, wanted *store.Table)
 	if a.plan, err = s.Bind(ctx, tx, table, a.header, a.dialect); err != nil {
 		return err
 	}
-	if err := a.checkTables(); err != nil {
+	if err := a.checkTables(ctx, tx); err != nil {
 		return err
 	}
 	if a.publisher, err = a.ledger.Publisher(ctx, tx, a.plan, ledger.NewWriter()); err != nil {
@@ -93,7 +93,7 @@ func (a *attempt) prepare(ctx context.Context, tx store.Tx, wanted *store.Table)
 	return a.register(ctx, tx, now.blank, lastLoadID)
 }
 
-func (a *attempt) checkTables() error {
+func (a *attempt) checkTables(ctx context.Context, tx store.Tx) (err error) {
 	tree := a.plan.Tree()
 	for _, p := range tree {
 		name := p.Table.Name.Table
@@ -101,7 +101,16 @@ func (a *attempt) checkTables() error {
 			return document.Mistaken(name, "%s is unlogged or foreign, so a crash could lose rows that the ledger counts as written; "+
 				"make it a logged table, or load it in one transaction with --atomic", name)
 		}
-		for _, other := range p.Table.Cascades {
+		if p.Table.Unfit != "" {
+			return document.Mistaken(name, "%s", p.Table.Unfit)
+		}
+		cascades := p.Table.Cascades
+		if a.dialect.Cascades != nil && a.Settings.Refreshes() {
+			if cascades, err = a.dialect.Cascades(ctx, tx, p.Table.Name); err != nil {
+				return err
+			}
+		}
+		for _, other := range cascades {
 			if a.Settings.Refreshes() && !slices.ContainsFunc(tree, func(p *document.Plan) bool { return p.Table.Name == other }) {
 				return document.Mistaken(name, "deletes from %s cascade to %s, which this load would not fill again; use --op upsert instead of a refresh", name, other.Table)
 			}

@@ -2,7 +2,6 @@ package postgres
 
 import (
 	"context"
-	"strconv"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -13,16 +12,12 @@ import (
 )
 
 func (t *tx) Select(ctx context.Context, q store.Select, visit func([]*store.Column, store.Row) error) error {
-	sql := q.Parts[0]
-	for i, part := range q.Parts[1:] {
-		sql += "$" + strconv.Itoa(i+1) + part
-	}
 	if len(t.pending) > 0 {
 		if _, err := t.exec(ctx, ""); err != nil {
 			return classify(err, nil)
 		}
 	}
-	rows := t.pg.ExecParams(ctx, sql, spell(q.Args), nil, nil, nil)
+	rows := t.pg.ExecParams(ctx, numbered(q.Parts), spell(q.Args), nil, nil, nil)
 	columns := resultColumns(rows.FieldDescriptions())
 	for rows.NextRow() {
 		if err := visit(columns, rows.Values()); err != nil {

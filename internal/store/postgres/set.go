@@ -108,7 +108,7 @@ func (q *setQuery) hits(ctx context.Context, sql string) (hits []store.Hit, affe
 		if hits == nil && q.Verb != store.Screen {
 			hits = make([]store.Hit, 0, len(q.Pick))
 		}
-		hits = append(hits, store.Hit{Row: int32(number), Mark: int32(mark), Values: cloneRow(row[2:])})
+		hits = append(hits, store.Hit{Row: int32(number), Mark: int32(mark), Values: row[2:].Clone()})
 	})
 	return hits, affected, err
 }

@@ -97,17 +97,6 @@ func (c *conn) execParams(ctx context.Context, sql string, p params, each func(s
 	return affected, results.Close()
 }
 
-func cloneRow(row store.Row) store.Row {
-	if len(row) == 0 {
-		return nil
-	}
-	clone := make(store.Row, len(row))
-	for i, text := range row {
-		clone[i] = slices.Clone(text)
-	}
-	return clone
-}
-
 type tx struct {
 	*conn
 	depth int // of nesting
@@ -163,11 +152,18 @@ func (t *tx) Query(ctx context.Context, sql string, args ...store.Arg) (answer s
 		answer.Affected = result.CommandTag.RowsAffected()
 		return answer, classify(err, nil)
 	}
-	for i := range args {
-		sql = replacePlaceholder(sql, "$"+strconv.Itoa(i+1))
-	}
-	answer.Affected, err = t.execParams(ctx, sql, params{values: spell(args)}, func(row store.Row) { answer.Rows = append(answer.Rows, cloneRow(row)) })
+	sql = numbered(store.SplitAtMarks(sql, len(args)))
+	answer.Affected, err = t.execParams(ctx, sql, params{values: spell(args)}, func(row store.Row) { answer.Rows = append(answer.Rows, row.Clone()) })
 	return answer, classify(err, nil)
+}
+
+// numbered joins the parts of a query with $1, $2 and so on.
+func numbered(parts []string) string {
+	sql := parts[0]
+	for i, part := range parts[1:] {
+		sql += "$" + strconv.Itoa(i+1) + part
+	}
+	return sql
 }
 
 // spell gives arguments as text, whose types the server infers.
@@ -198,21 +194,4 @@ func (t *tx) Run(ctx context.Context, st *store.Statement) (result store.Result,
 	}
 	result, err = newSetQuery(t.conn, st, presence).run(ctx)
 	return result, classify(err, t.used)
-}
-
-// replacePlaceholder replaces the first ? that is not inside a quoted name or text.
-func replacePlaceholder(sql, with string) string {
-	var quote rune
-	for i, c := range sql {
-		switch {
-		case c == quote:
-			quote = 0
-		case quote != 0:
-		case c == '"' || c == '\'':
-			quote = c
-		case c == '?':
-			return sql[:i] + with + sql[i+1:]
-		}
-	}
-	return sql
 }

@@ -1,0 +1,46 @@
+package store
+
+import "slices"
+
+// Test is a constraint that a Screen can try on the given rows. One of its three pointers is set.
+type Test struct {
+	Check     *Check
+	Key       *Key
+	Reference *Reference
+
+	At      []int    // where its values are in a row
+	Stored  []string // the columns in which a Key or a Reference looks for them
+	Refusal Refusal
+}
+
+// Tests lists what a Screen can try, in the order in which the database would.
+// A constraint on values that the rows do not settle is left to the write.
+func (st *Statement) Tests(presence []Presence) (tests []Test) {
+	add := func(test Test, columns []*Column) {
+		positions, all := st.Positions(columns)
+		if test.At = positions; all && len(columns) > 0 && !slices.ContainsFunc(positions, func(at int) bool {
+			lacking := presence[at] != All && (st.Set != nil || st.Columns[at].Defaulted())
+			return lacking || slices.Contains(st.Set, Assignment{At: at, Add: true})
+		}) {
+			tests = append(tests, test)
+		}
+	}
+	for _, check := range st.Table.Checks {
+		add(Test{Check: check, Refusal: check.Refusal()}, check.Columns)
+	}
+	for _, key := range st.Table.Keys {
+		if st.Set == nil && !key.Irregular && !st.Table.Hidden {
+			test := Test{Key: key, Refusal: key.Refusal()}
+			for _, c := range key.Columns {
+				test.Stored = append(test.Stored, c.Name)
+			}
+			add(test, key.Columns)
+		}
+	}
+	for _, ref := range st.Table.References {
+		if ref.Visible && ref.Parent != st.Table.Name {
+			add(Test{Reference: ref, Stored: ref.ParentColumns, Refusal: ref.Refusal()}, ref.Columns)
+		}
+	}
+	return tests
+}
