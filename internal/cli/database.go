@@ -83,6 +83,8 @@ func (a *app) withBooks(ctx context.Context, table string, do func(books) error)
 		found, err := tx.Describe(ctx, name)
 		if found != nil {
 			name = found.Name
+		} else if err == nil {
+			a.say("There is no table %s in %s.", table, pool)
 		}
 		b.target = b.Target(name)
 		return err

@@ -22,6 +22,7 @@ type loadCommand struct {
 	config, chosen string
 	json           bool
 	document       *config.Document // if one was chosen
+	flags          string           // for the summary
 }
 
 func (a *app) loadCommand() *cobra.Command {
@@ -84,6 +85,12 @@ func (c *loadCommand) run(ctx context.Context, args []string) error {
 		return err
 	}
 	defer pool.Close()
+	if c.db != "" || database != "" {
+		c.flags = " --db " + shellWord(pool.String())
+	}
+	if c.ledgerSchema != "" {
+		c.flags += " --ledger-schema " + shellWord(c.ledgerSchema)
+	}
 
 	for n, input := range inputs {
 		loader := &file.Loader{Pool: pool, LedgerSchema: c.ledgerSchema, Settings: settings, Input: input}
@@ -107,7 +114,7 @@ func (c *loadCommand) load(ctx context.Context, loader *file.Loader) error {
 	report, err := loader.Run(ctx)
 	progress.stop()
 
-	s := summary{report, loader, time.Since(start), err}
+	s := summary{report, loader, time.Since(start), err, c.flags}
 	if err == nil || report.Read > 0 {
 		c.say("%s", s)
 	}

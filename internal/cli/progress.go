@@ -68,41 +68,42 @@ func (p *progress) clear() {
 	}
 }
 
+// describe says how much of the input has been read, and what has been committed.
 func (p *progress) describe() string {
-	tally := p.loader.Progress()
-	if tally.Read == 0 {
-		return "reading"
-	} else if p.since.IsZero() {
-		p.since, p.before = time.Now(), tally.Read
-		return humanize.Comma(tally.Read) + " rows, " + humanize.Comma(tally.Rejected) + " rejected"
+	in, tally := p.loader.Input, p.loader.Progress()
+	text := humanize.Bytes(uint64(in.Position()))
+	if in.Size > 0 {
+		text += " of " + humanize.Bytes(uint64(in.Size))
 	}
-	rate := float64(tally.Read-p.before) / time.Since(p.since).Seconds()
-	return fmt.Sprintf("%s rows, %s/s, %s rejected", humanize.Comma(tally.Read), humanize.Comma(int64(rate)), humanize.Comma(tally.Rejected))
+	switch {
+	case tally.Read == 0:
+		return text + " read"
+	case p.since.IsZero():
+		p.since, p.before = time.Now(), tally.Read
+		text += ", " + counted(tally.Read, "row")
+	default:
+		text += ", " + humanize.Comma(int64(float64(tally.Read-p.before)/time.Since(p.since).Seconds())) + " rows/s"
+	}
+	return text + ", " + humanize.Comma(tally.Rejected) + " rejected"
 }
 
-func (p *progress) line() {
-	in := p.loader.Input
-	size := ""
-	if in.Size > 0 {
-		size = " of " + humanize.Bytes(uint64(in.Size))
-	}
-	p.app.say("%s: %s%s, %s", in.Path, humanize.Bytes(uint64(in.Position())), size, p.describe())
-}
+func (p *progress) line() { p.app.say("%s: %s", p.loader.Input.Path, p.describe()) }
 
 func (p *progress) draw() {
 	in := p.loader.Input
 	position := in.Position()
-	if p.bar == nil || position < p.lastPos { // each pass over the file has its own time left
-		size := in.Size + 1 // reading runs ahead of committing, so the bar must not end with it
-		if in.Size == 0 {
-			size = -1
-		}
-		p.clear()
-		p.bar = progressbar.NewOptions64(size, progressbar.OptionSetWriter(p.app.messages), progressbar.OptionFullWidth(),
-			progressbar.OptionShowBytes(true), progressbar.OptionShowCount(), progressbar.OptionSetPredictTime(true),
-			progressbar.OptionSetSpinnerChangeInterval(0))
+	fresh := p.bar == nil || position < p.lastPos // each pass over the file has its own time left
+	if p.lastPos = position; !fresh {
+		p.bar.Describe(p.describe())
+		_ = p.bar.Set64(position)
+		return
 	}
-	p.lastPos = position
-	p.bar.Describe(p.describe())
-	_ = p.bar.Set64(position)
+	size := in.Size + 1 // reading runs ahead of committing, so the bar must not end with it
+	if in.Size == 0 {
+		size = -1
+	}
+	// It is drawn from the next tick on, when there is a rate to go by.
+	p.clear()
+	p.bar = progressbar.NewOptions64(size, progressbar.OptionSetWriter(p.app.messages), progressbar.OptionFullWidth(),
+		progressbar.OptionSetPredictTime(true), progressbar.OptionSetSpinnerChangeInterval(0))
 }

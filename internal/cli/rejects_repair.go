@@ -27,18 +27,24 @@ func (c *rejectsCommand) export() *cobra.Command {
 		} else if as != "" && as != string(format.CSV) && as != string(format.JSONLines) {
 			return document.Mistaken("", "--format: give csv or jsonl")
 		}
-		w := c.out
+		w, n := c.out, int64(0)
 		if output != "" {
 			// It may hold edits that have not been retried yet.
 			f, openErr := os.OpenFile(output, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 			if openErr != nil {
 				return document.Mistaken("", "%v; give --output a new name", openErr)
 			}
-			defer func() { err = errors.Join(err, f.Close()) }()
+			defer func() {
+				if err = errors.Join(err, f.Close()); err != nil || n == 0 { // or it would be in the next export's way
+					err = errors.Join(err, os.Remove(output))
+				}
+			}()
 			w = f
 		}
-		n, err := s.Export(ctx, w, format.Name(as))
-		if err == nil {
+		n, err = s.Export(ctx, w, format.Name(as))
+		if err == nil && n == 0 {
+			c.say("There are no open rejects.")
+		} else if err == nil {
 			c.say("Exported %s. Edit the file, keep its _reject_id, and run: rowdock rejects retry --from FILE", counted(n, "reject"))
 		}
 		return err

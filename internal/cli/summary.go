@@ -21,6 +21,7 @@ type summary struct {
 	loader *file.Loader
 	took   time.Duration
 	err    error
+	flags  string // that lead another command to the same ledger
 }
 
 func (s summary) open() (count int64) {
@@ -83,7 +84,7 @@ func (s summary) String() string {
 	if add("Database: %s", s.loader.Pool); settings.DryRun {
 		add("This was a dry run: nothing was changed.")
 	} else if s.Open != nil {
-		add("See them with: rowdock rejects list --table %s", shellWord(s.Target))
+		add("See them with: rowdock rejects list --table %s%s", shellWord(s.Target), s.flags)
 	}
 	return strings.Join(lines, "\n")
 }

@@ -95,7 +95,7 @@ func settingsNamed(names ...string) []Setting {
 func (f *File) choices(settings []Setting, given *Given) keys {
 	readers := keys{}
 	for _, s := range settings {
-		readers[s.YAMLKey()] = f.values(nil, func(text string) error { return given.Add(s, text) })
+		readers[s.YAMLKey()] = s.reader(f, nil, func(text string) error { return given.Add(s, text) })
 	}
 	return readers
 }

@@ -2,9 +2,11 @@ package config
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
+	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
@@ -74,11 +76,25 @@ var plurals = map[string]string{"map": "fields", "constant": "constants"}
 // YAMLKey is the option's name in a configuration.
 func (s Option[S]) YAMLKey() string { return cmp.Or(plurals[s.Name], s.Key()) }
 
+// reader is File.values, but refuses a list where only its last item would count.
+func (o Option[S]) reader(f *File, lines lines, take func(text string) error) reader {
+	return func(key, node *yaml.Node) error {
+		if items := node.Content; node.Kind == yaml.SequenceNode && len(items) > 1 && items[0].Value != items[1].Value {
+			var both, second S
+			err := errors.Join(o.Set(&both, items[0].Value), o.Set(&both, items[1].Value), o.Set(&second, items[1].Value))
+			if err == nil && reflect.DeepEqual(both, second) {
+				return f.mistake(node, "write a single value here")
+			}
+		}
+		return f.values(lines, take)(key, node)
+	}
+}
+
 // keysOf returns readers that set options in s. lines may be nil.
 func keysOf[S any](f *File, options []Option[S], s *S, lines lines) keys {
 	readers := keys{}
 	for _, o := range options {
-		readers[o.YAMLKey()] = f.values(lines, func(text string) error { return o.Set(s, text) })
+		readers[o.YAMLKey()] = o.reader(f, lines, func(text string) error { return o.Set(s, text) })
 	}
 	return readers
 }
