@@ -42,7 +42,7 @@ func (o *output) String() string {
 func (r *rig) start(args ...string) *process {
 	r.t.Helper()
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
-	p := &process{t: r.t, cmd: exec.CommandContext(ctx, rowdock, args...), done: make(chan struct{})}
+	p := &process{t: r.t, cmd: exec.CommandContext(ctx, r.program, args...), done: make(chan struct{})}
 	p.cmd.Dir, p.cmd.Stdout, p.cmd.Stderr = r.dir, &p.stdout, &p.stderr
 	// The host's zone and locale must never matter, so every test runs far from UTC and English.
 	// With three processors, as many batches are under way as ever are.

@@ -21,6 +21,7 @@ type rig struct {
 	db      *testdb.DB
 	dialect dialect
 	dir     string
+	program string
 	url     string // rowdock's $ROWDOCK_DB
 }
 
@@ -30,7 +31,7 @@ func newRig(t testdb.T, kind string) *rig {
 	dir, err := os.MkdirTemp("", "rowdock-rig-")
 	must(t, err)
 	t.Cleanup(func() { must(t, os.RemoveAll(dir)) })
-	return &rig{t: t, db: db, dialect: dialects[kind], dir: dir, url: db.URL}
+	return &rig{t: t, db: db, dialect: dialects[kind], dir: dir, program: rowdock, url: db.URL}
 }
 
 // eachKind runs f as a subtest for every store, in parallel with other tests.
