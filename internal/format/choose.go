@@ -46,9 +46,10 @@ func choose(raw *bufio.Reader, name string, o Options) (Name, error) {
 }
 
 var (
-	objectPerLine = regexp.MustCompile(`^(\{.*\}[ \t\r]*\n\s*\S|\{.*\n\{)`)
-	listOfObjects = regexp.MustCompile(`^\[\s*[{\]]`)
-	markupStart   = regexp.MustCompile(`^<(\?xml|!|[\pL_][^<>]*>\s*<)`)
+	objectPerLine  = regexp.MustCompile(`^(\{.*\}[ \t\r]*\n\s*\S|\{.*\n\{)`)
+	listOfObjects  = regexp.MustCompile(`^\[\s*[{\]]`)
+	otherDelimiter = regexp.MustCompile(`^[^\r\n]*[,;|]`)
+	markupStart    = regexp.MustCompile(`^<(\?xml|!|[\pL_][^<>]*>\s*<)`)
 )
 
 // sniff tells text formats apart where the name does not: JSON of either kind comes under either ending.
@@ -56,6 +57,8 @@ func sniff(start []byte, named Name, o Options) Name {
 	start = bytes.TrimSpace(start)
 	isObject := bytes.HasPrefix(start, []byte("{"))
 	switch {
+	case named == TSV && !bytes.Contains(start, []byte("\t")) && otherDelimiter.Match(start):
+		return CSV
 	case named != "" && named != JSON && named != JSONLines:
 		return named
 	case listOfObjects.Match(start), o.Records != "" && (isObject || named != ""):

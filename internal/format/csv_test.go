@@ -78,6 +78,13 @@ var csvExamples = []example{
 
 func TestCSV(t *testing.T) { run(t, "t.csv", csvExamples) }
 
+func TestTSV(t *testing.T) {
+	run(t, "t.tsv", []example{
+		{name: "saved with semicolons", content: "id;item\n1;nut\n2;bolt\n", want: two},
+		{name: "one column with commas", content: "name\nRao, Anjali\nLi, Wei\n", want: list("name=Rao, Anjali", "name=Li, Wei")},
+	})
+}
+
 func TestCSVBeyondTheSample(t *testing.T) {
 	const rows = 30_000
 	got := readEveryWay(t, "t.csv", "id,item\r\n"+strings.Repeat("1,\"a\"\"é\"\r\n", rows), format.Options{})
