@@ -182,3 +182,17 @@ func TestForgetConcernsOneTable(t *testing.T) {
 		r.wantRows("SELECT count(*) FROM t", "6")
 	})
 }
+
+func TestPruneKeepsLoadsWithOpenRejects(t *testing.T) {
+	eachStore(t, func(_ *testing.T, r *rig) {
+		r.exec(notes)
+		r.loadFile("good.csv", lines("id,note", "1,a")).writes(1)
+		r.loadFile("bad.csv", lines("id,note", "2,b", "x,c")).finishes(counts{Written: 1, Rejected: 1})
+
+		r.run("loads", "prune", "--older-than", "1d").exits(clean).says("0 loads")
+		r.load("good.csv", "--table", "t").alreadyLoaded()
+		r.run("loads", "prune", "--older-than", "0s").exits(clean).says("1 load", "again")
+		r.load("bad.csv", "--table", "t").alreadyLoaded().exits(withRejects)
+		r.load("good.csv", "--table", "t").writes(1)
+	})
+}

@@ -44,3 +44,17 @@ func TestClashesBetweenLargeBatches(t *testing.T) {
 		tr.verify(r, r.load(tr.args...))
 	})
 }
+
+func TestLaterRecordsNeverDecideEarlierOnes(t *testing.T) {
+	examplesOnEachStore(t, []example{{
+		name:   "an update does not take a unique value from an insert before it",
+		schema: "CREATE TABLE t (id bigint PRIMARY KEY, code varchar(4) UNIQUE); INSERT INTO t VALUES (1, 'a')",
+		csv:    lines("op,id,code", "insert,2,b", "update,1,b"), args: []string{"--op-field", "op"},
+		rows: []string{"1|a", "2|b"}, written: 1, rejects: []int{3},
+	}, {
+		name:   "an update does not mend a deferred foreign key",
+		schema: parents + "CREATE TABLE t (id bigint PRIMARY KEY, qty bigint, parent bigint REFERENCES parents DEFERRABLE INITIALLY DEFERRED)",
+		jsonl:  lines(`{"id":1,"qty":5,"parent":9}`, `{"id":1,"parent":1}`), args: op("upsert"),
+		rows: []string{"1|NULL|1"}, rejects: []int{1},
+	}})
+}

@@ -35,7 +35,9 @@ func applyAlone(op string) applier {
 		}
 		var assignments []string
 		for _, c := range s.columns {
-			if v, ok := r[c.name]; ok {
+			if v, ok := r[c.name]; c.name == "id" { // SQLite can refuse to set it, unchanged, in a row that refers to itself
+				continue
+			} else if ok {
 				assignments = append(assignments, c.name+" = "+literal(v))
 			} else if op == "replace" {
 				assignments = append(assignments, c.name+" = "+c.fallback)

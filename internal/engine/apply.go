@@ -29,10 +29,25 @@ func (a *applier) apply(rows *document.Rows, pick []int32) error {
 		return a.applyChildren(rows, written, nil)
 	}
 	steps, reordered, err := a.steps(rows, pick)
+	// A key's next record could mend what a deferred constraint has against the one before.
+	sealed := len(steps) > 1 && rows.Plan.Join == nil && anywhere(rows, func(r *document.Rows) bool { return r.Plan.Table.Defers })
 	for n := 0; err == nil && n < len(steps); n++ {
-		err = a.step(rows, steps[n], reordered && n > 0)
+		step := func(a *applier) error { return a.step(rows, steps[n], reordered && n > 0) }
+		if sealed {
+			err = a.nested(step)
+		} else {
+			err = step(a)
+		}
 	}
 	return err
+}
+
+// nested runs do in a nested transaction, at whose end deferred constraints are tested.
+func (a applier) nested(do func(*applier) error) error {
+	return store.Transact(a.ctx, a.tx, func(tx store.Tx) error {
+		a.tx = tx
+		return do(&a)
+	})
 }
 
 // step applies rows that have different keys. If late, later records have gone before them.
@@ -82,6 +97,9 @@ func (a *applier) step(rows *document.Rows, pick []int32, late bool) error {
 		return apart(rows, inserts[0])
 	}
 	inserted, err := a.insert(rows, inserts)
+	if err == nil && len(updated) > 0 {
+		err = a.checkOvertaken(rows, pick)
+	}
 	if err != nil {
 		return err
 	}

@@ -38,11 +38,8 @@ func (w *writer) bulk(most int) int {
 
 // attempt applies records as one unit: all of them get an outcome, or nothing is changed.
 func (w *writer) attempt(ctx context.Context, tx store.Tx, records []int32) error {
-	a := applier{ctx: ctx, writer: w, alone: len(records) == 1}
-	err := store.Transact(ctx, tx, func(nested store.Tx) error {
-		a.tx = nested
-		return a.apply(&w.batch.Rows, records)
-	})
+	a := applier{ctx: ctx, tx: tx, writer: w, alone: len(records) == 1}
+	err := a.nested(func(a *applier) error { return a.apply(&w.batch.Rows, records) })
 	if refusal, ok := errors.AsType[*store.Refusal](err); ok { // by a deferred constraint
 		return &failure{store.NoRow, w.batch.Rows.Explain(records[0], *refusal), refusal.EndsTransaction}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rowdock/rowdock/internal/document"
+	"github.com/rowdock/rowdock/internal/record"
 	"github.com/rowdock/rowdock/internal/store"
 )
 
@@ -72,6 +73,21 @@ func (a *applier) checkSharedBelow(rows *document.Rows, pick []int32) error {
 		}
 		if err := a.checkShared(child, below, owner(child.Plan)); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// checkOvertaken fails if a record may have lost a unique value to a later one,
+// since a step's updates go before its other records.
+func (a *applier) checkOvertaken(rows *document.Rows, pick []int32) error {
+	if a.alone || rows.Plan.Join != nil || sharedKeys(rows, rows.Plan.Key) == nil {
+		return nil
+	}
+	own := store.Names(rows.Plan.Key)
+	for _, row := range pick {
+		if o := a.batch.Outcomes[row]; o.Status == document.Rejected && o.Reason.Code == record.Duplicate && o.Reason.Column != own {
+			return apart(rows, row)
 		}
 	}
 	return nil

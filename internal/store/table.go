@@ -62,6 +62,7 @@ type Table struct {
 
 	Triggers   bool // writing a row may do more than that
 	Rewrites   bool // and may change or drop the row before constraints are tested
+	Defers     bool // a constraint on it, or one that refers to it, may wait for the commit
 	Hidden     bool // a query may not see every row
 	InsertOnly bool // the store's bulk path cannot write it
 	Volatile   bool // a crash of the database empties it

@@ -24,7 +24,7 @@ type description struct {
 	store.Name
 	Kind, Version                       string
 	Rules, Secured, Readable, Inherited bool
-	Volatile, Triggers, Before          bool
+	Volatile, Triggers, Before, Defers  bool
 
 	Types   catalogTypes
 	Columns []struct {
@@ -76,6 +76,7 @@ func (d *description) table() *store.Table {
 		Name: d.Name, Cascades: d.Cascades, Volatile: d.Volatile, Version: d.Version,
 		Triggers:   d.Triggers || d.Rules || view,
 		Rewrites:   d.Before || d.Rules || view,
+		Defers:     d.Defers || view,
 		Hidden:     d.Secured || !d.Readable || d.Inherited || view,
 		InsertOnly: d.Secured || d.Rules || view, // COPY refuses the first and ignores the second
 	}

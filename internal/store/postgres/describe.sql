@@ -22,6 +22,7 @@ SELECT json_build_object(
   'Inherited', c.relkind = 'r' AND c.relhassubclass,
   'Volatile', EXISTS (SELECT FROM pg_class WHERE oid = ANY (ARRAY(SELECT oid FROM family)) AND (relpersistence = 'u' OR relkind = 'f')),
   'Triggers', EXISTS (SELECT FROM triggers),
+  'Defers', EXISTS (SELECT FROM pg_trigger WHERE tgrelid = ANY (ARRAY(SELECT oid FROM family)) AND tgdeferrable),
   'Before', EXISTS (SELECT FROM triggers WHERE tgtype & 66 <> 0),
   'Types', (SELECT json_object_agg(t.oid, json_build_object(
       'Name', t.typname, 'SQL', format_type(t.oid, -1), 'Base', t.typbasetype::int8, 'Modifier', t.typtypmod,

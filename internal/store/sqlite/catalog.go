@@ -57,6 +57,7 @@ func (t *tx) Describe(ctx context.Context, name store.Name) (*store.Table, error
 	table.Version = c.definition(table.Name.Table)
 	table.Triggers = view || rewriting.MatchString(table.Version)
 	table.Rewrites = table.Triggers
+	table.Defers = c.ask(`SELECT 1 FROM sqlite_schema WHERE sql LIKE ? LIMIT 1`, "%DEFERRED%") != nil // the catalog does not say which keys are
 
 	c.columns(table, found[0][2] == "1")
 	c.keys(table)
