@@ -55,7 +55,7 @@ func Run(args []string, out, messages io.Writer) Status {
 	}
 	root.PersistentFlags().StringVar(&a.db, "db", "", "the database's `URL`: "+schemes+" (default: $ROWDOCK_DB, then "+defaultDatabase+")")
 	root.PersistentFlags().StringVar(&a.ledgerSchema, "ledger-schema", os.Getenv("ROWDOCK_LEDGER_SCHEMA"), "the `SCHEMA` of Rowdock's own tables (default: $ROWDOCK_LEDGER_SCHEMA, then the current one)")
-	root.AddCommand(a.loadCommand(), a.inspectCommand(), a.loadsCommand(), a.rejectsCommand(), a.checkCommand())
+	root.AddCommand(a.loadCommand(), a.inspectCommand(), a.loadsCommand(), a.rejectsCommand(), a.serveCommand(), a.modeCommand(), a.deferredCommand(), a.checkCommand())
 	root.SetArgs(args)
 	root.SetOut(out)
 	root.SetErr(messages)
@@ -87,6 +87,8 @@ func (a *app) print(format string, args ...any) { writeLine(a.out, format, args.
 
 var passwords = regexp.MustCompile(`(?i)(\w://[^\s:/@]*:)\S*(@)|(\bpassword=)[^\s&]+`)
 
+func hidePasswords(text string) string { return passwords.ReplaceAllString(text, "$1$3***$2") }
+
 // writeLine hides the password of a URL that was given in the wrong place, and
 // keeps users' text from steering the terminal.
 func writeLine(w io.Writer, format string, args ...any) {
@@ -96,5 +98,5 @@ func writeLine(w io.Writer, format string, args ...any) {
 		}
 		return c
 	}, fmt.Sprintf(format, args...))
-	_, _ = fmt.Fprintln(w, passwords.ReplaceAllString(line, "$1$3***$2")) // there is nowhere to report a failure
+	_, _ = fmt.Fprintln(w, hidePasswords(line)) // there is nowhere to report a failure
 }

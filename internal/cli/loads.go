@@ -30,22 +30,19 @@ func (a *app) loadsCommand() *cobra.Command {
 	var asJSON bool
 	var limit int64
 	command := a.inBooks("loads", "List past and running loads, newest first", &table, func(ctx context.Context, b books, tx store.Tx) error {
-		loads, err := b.Loads(ctx, tx, ledger.Filter{Target: b.target}, limit)
+		loads, err := b.List(ctx, tx, ledger.Filter{Target: b.target}, limit)
 		if err != nil {
 			return err
+		} else if !asJSON {
+			return a.printLoads(loads)
 		}
-		groups, err := b.Groups(ctx, tx, ledger.RejectFilter{Filter: ledger.Filter{Target: b.target}})
-		if err != nil {
-			return err
+		out := json.NewEncoder(a.out)
+		for _, load := range loads {
+			if err := out.Encode(load); err != nil {
+				return err
+			}
 		}
-		open := map[int64]int64{}
-		for _, group := range groups {
-			open[group.Load] += group.Count
-		}
-		if asJSON {
-			return a.printLoadsJSON(loads, open)
-		}
-		return a.printLoads(loads, open)
+		return nil
 	})
 	command.PersistentFlags().StringVar(&table, "table", "", "only the loads of the table of this `NAME`")
 	command.Flags().BoolVar(&asJSON, "json", false, "print one JSON object a load")
@@ -91,7 +88,7 @@ func needTable(table string) error {
 	return nil
 }
 
-func (a *app) printLoads(loads []ledger.Load, open map[int64]int64) error {
+func (a *app) printLoads(loads []ledger.Listed) error {
 	if len(loads) == 0 {
 		a.say("There are no loads.")
 		return nil
@@ -99,31 +96,8 @@ func (a *app) printLoads(loads []ledger.Load, open map[int64]int64) error {
 	w := tabwriter.NewWriter(a.out, 0, 0, 2, ' ', 0)
 	writeLine(w, "LOAD\tTABLE\tFILE\tOP\tRUN KEY\tSTATUS\tREAD\tWRITTEN\tREJECTED\tOPEN\tSKIPPED\tLAST COMMIT")
 	for _, l := range loads {
-		writeLine(w, "%d\t%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s", l.ID, l.Target, l.Source, l.Op, l.RunKey, l.Status, humanize.Comma(l.Read),
-			humanize.Comma(l.Written), humanize.Comma(l.Rejected), humanize.Comma(open[l.ID]), humanize.Comma(l.Skipped), instant(l.LatestAt))
+		writeLine(w, "%d\t%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s", l.Load, l.Table, l.File, l.Op, l.RunKey, l.Status, humanize.Comma(l.Read),
+			humanize.Comma(l.Written), humanize.Comma(l.Rejected), humanize.Comma(l.OpenRejects), humanize.Comma(l.Skipped), instant(l.LatestAt))
 	}
 	return w.Flush()
-}
-
-func (a *app) printLoadsJSON(loads []ledger.Load, open map[int64]int64) error {
-	type object struct {
-		Load   int64         `json:"load"`
-		Table  string        `json:"table"`
-		File   string        `json:"file"`
-		Op     string        `json:"op"`
-		RunKey string        `json:"run_key,omitempty"`
-		LoadID int64         `json:"load_id,omitempty"`
-		Status ledger.Status `json:"status"`
-		tallyObject
-		OpenRejects int64     `json:"open_rejects"`
-		StartedAt   time.Time `json:"started_at"`
-		LatestAt    time.Time `json:"latest_at"`
-	}
-	out := json.NewEncoder(a.out)
-	for _, l := range loads {
-		if err := out.Encode(object{l.ID, l.Target, l.Source, l.Op, l.RunKey, l.LoadID, l.Status, tallyOf(l.Tally), open[l.ID], l.StartedAt, l.LatestAt}); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"time"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -34,33 +32,12 @@ func showOpen(ctx context.Context, s rejects.Selection, write func(string, ...an
 	return loads, err
 }
 
-type rejectObject struct {
-	ID         int64     `json:"id"`
-	Load       int64     `json:"load"`
-	Table      string    `json:"table"`
-	Source     string    `json:"source"`
-	Line       int64     `json:"line"`
-	Column     string    `json:"column,omitempty"`
-	Code       string    `json:"code"`
-	Cause      string    `json:"cause"`
-	Message    string    `json:"message"`
-	Raw        string    `json:"raw"`
-	RawBytes   []byte    `json:"raw_base64,omitempty"` // if JSON cannot hold them as text
-	RejectedAt time.Time `json:"rejected_at"`
-}
-
 func (c *rejectsCommand) list() *cobra.Command {
 	var asJSON bool
 	command := c.command("list", "List open rejects by cause", func(ctx context.Context, _ books, s rejects.Selection) error {
 		if asJSON {
 			out := json.NewEncoder(c.out)
-			return s.Each(ctx, func(r ledger.Reject) error {
-				o := rejectObject{r.ID, r.Load, r.Target, r.Source, r.Line, r.Column, r.Code, r.Cause, r.Message, string(r.Raw), nil, r.RejectedAt}
-				if !utf8.Valid(r.Raw) {
-					o.RawBytes = r.Raw
-				}
-				return out.Encode(o)
-			})
+			return s.Each(ctx, func(r ledger.Reject) error { return out.Encode(r.Shown()) })
 		}
 		loads, err := showOpen(ctx, s, c.print)
 		if err != nil {
@@ -82,7 +59,7 @@ func (c *rejectsCommand) showExamples(ctx context.Context, s rejects.Selection) 
 	shown := 0
 	c.print("\nThe first of them:")
 	err := s.Each(ctx, func(r ledger.Reject) error {
-		c.print("  #%d  %s line %d: %s", r.ID, r.Source, r.Line, r.Message)
+		c.print("  #%d  %s line %d: %s", r.ID, strings.TrimSpace(r.Source+" "+r.Position), r.Line, r.Message)
 		if shown++; shown == most {
 			return errEnough
 		}

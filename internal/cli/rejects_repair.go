@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -55,13 +56,17 @@ func (c *rejectsCommand) export() *cobra.Command {
 }
 
 func (c *rejectsCommand) retry() *cobra.Command {
-	var from string
+	var from, path string
+	var today *config.File
 	var overwrite bool
 	var given *config.Given
 	command := c.command("retry", "Try open rejects again, with their load's settings or others", func(ctx context.Context, b books, s rejects.Selection) (err error) {
 		retry := rejects.Retry{Selection: s, Dialect: b.Dialect(), Given: *given, Overwrite: overwrite, Notify: func(err error, wait time.Duration) {
 			c.say("%v; trying again in %s", err, wait.Round(time.Millisecond))
 		}}
+		if today != nil {
+			retry.Today = today.SettingsOf
+		}
 		if from != "" {
 			if retry.Edits, err = readEdits(ctx, from, given.Over(config.Default()).Reading); err != nil {
 				return about(from, err)
@@ -81,7 +86,16 @@ func (c *rejectsCommand) retry() *cobra.Command {
 		}
 		return err
 	})
+	command.PreRunE = func(*cobra.Command, []string) (err error) {
+		if path != "" {
+			if today, err = config.ReadFile(path); err == nil {
+				c.db = cmp.Or(c.db, today.Database)
+			}
+		}
+		return err
+	}
 	command.Flags().StringVar(&from, "from", "", "retry the rejects in this edited export `FILE`, as they are there")
+	command.Flags().StringVar(&path, "config", "", "retry the server's rejects by the document types in this `FILE`, rather than as they were")
 	command.Flags().BoolVar(&overwrite, "overwrite", false, "allow a retried record to replace values that may be newer")
 	given = addSettings(command, config.AnyRetry)
 	return command

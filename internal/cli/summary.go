@@ -126,26 +126,13 @@ func shellWord(text string) string {
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
 
-// tallyObject is the counts in --json.
-type tallyObject struct {
-	Read     int64        `json:"read"`
-	Written  int64        `json:"written"`
-	Rejected int64        `json:"rejected"`
-	Skipped  int64        `json:"skipped"`
-	Skips    ledger.Skips `json:"skipped_by_reason,omitempty"`
-}
-
-func tallyOf(t ledger.Tally) tallyObject {
-	return tallyObject{t.Read, t.Written, t.Rejected, t.Skipped, t.Skips}
-}
-
 type loadObject struct {
 	File     string `json:"file"`
 	Database string `json:"database"`
 	Table    string `json:"table"`
 	Load     int64  `json:"load,omitempty"`
 	LoadID   int64  `json:"load_id,omitempty"`
-	tallyObject
+	ledger.Tally
 	OpenRejects   int64   `json:"open_rejects"`
 	AlreadyLoaded bool    `json:"already_loaded"`
 	Finished      bool    `json:"finished"`
@@ -158,7 +145,7 @@ type loadObject struct {
 func (s summary) object() loadObject {
 	o := loadObject{
 		File: s.loader.Input.Path, Database: s.loader.Pool.String(), Table: s.Target, Load: s.ID, LoadID: s.LoadID,
-		tallyObject: tallyOf(s.Tally), OpenRejects: s.open(), AlreadyLoaded: s.AlreadyLoaded, Finished: s.err == nil,
+		Tally: s.Tally, OpenRejects: s.open(), AlreadyLoaded: s.AlreadyLoaded, Finished: s.err == nil,
 		Created: s.Created, DryRun: s.loader.Settings.DryRun, Seconds: s.took.Round(time.Millisecond).Seconds(),
 	}
 	if s.err != nil {

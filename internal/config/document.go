@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/rowdock/rowdock/internal/document"
+	"github.com/rowdock/rowdock/internal/store"
 )
 
 // Document is a named document type.
@@ -47,16 +48,16 @@ func (d *Document) Mentions(err error) bool {
 }
 
 // TableType returns the document type of a table that has no other.
-func (f *File) TableType(name, table string) *Document {
+func (f *File) TableType(name string) *Document {
 	d := defaults(DocumentOptions)
 	d.Load, d.Name, d.path, d.lines = f.defaults.Over(Default()), name, f.Path, lines{}
-	d.Table, d.Create = table, CreateNever
+	d.Table, d.Create = store.Name{Table: name}.String(), CreateNever
 	return &d
 }
 
 func (f *File) readDocument(name, node *yaml.Node) error {
-	d := f.TableType(name.Value, name.Value)
-	d.line, f.Documents[d.Name] = name.Line, d
+	d := f.TableType(name.Value)
+	d.Table, d.line, f.Documents[d.Name] = d.Name, name.Line, d
 	if err := f.readType(d, &d.Load, node, 0); err != nil {
 		return err
 	}

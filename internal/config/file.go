@@ -4,6 +4,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 
@@ -98,4 +99,13 @@ func (f *File) choices(settings []Setting, given *Given) keys {
 		readers[s.YAMLKey()] = s.reader(f, nil, func(text string) error { return given.Add(s, text) })
 	}
 	return readers
+}
+
+// Briefest returns the shortest time for which ids or changes are kept.
+func (f *File) Briefest() time.Duration {
+	briefest := f.KeepKeys
+	for _, d := range f.Documents {
+		briefest = min(briefest, d.KeepFeed)
+	}
+	return briefest
 }

@@ -45,6 +45,6 @@ var ServerOptions = []Option[Server]{
 		Set: parsed(ParseDuration, func(s *Server) *time.Duration { return &s.KeepKeys })},
 	{Name: "client-timeout", Arg: "TIME", Default: "30s", Help: "the longest wait for a client to send or take the next part of a request or answer",
 		Set: parsed(ParseDuration, func(s *Server) *time.Duration { return &s.ClientTimeout })},
-	{Name: "query-timeout", Arg: "TIME", Default: "30s", Help: "the longest that a read may take",
+	{Name: "query-timeout", Arg: "TIME", Default: "30s", Help: "the longest wait for the database; a large body gets longer",
 		Set: parsed(ParseDuration, func(s *Server) *time.Duration { return &s.QueryTimeout })},
 }

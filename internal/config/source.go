@@ -134,3 +134,14 @@ func (f *File) checkNames(s *Source, words lines) error {
 
 // Settings returns those by which the source's records of a type are written.
 func (s *Source) Settings(d *Document) Load { return s.Given.Over(d.Load) }
+
+// Source returns the source of a name. One that is not configured has no settings and no rights.
+func (f *File) Source(name string) *Source { return cmp.Or(f.Sources[name], &Source{Name: name}) }
+
+// SettingsOf is Settings by name, if there is such a document type.
+func (f *File) SettingsOf(source, document string) (Load, bool) {
+	if d := f.Documents[document]; d != nil {
+		return f.Source(source).Settings(d), true
+	}
+	return Load{}, false
+}

@@ -1,6 +1,7 @@
 package document
 
 import (
+	"context"
 	"slices"
 
 	"github.com/rowdock/rowdock/internal/record"
@@ -70,3 +71,16 @@ func (p *Plan) Tree() []*Plan {
 
 // LoadID returns the column that is stamped with the load id, or nil.
 func (p *Plan) LoadID() *store.Column { return p.loadID }
+
+// Watch has tx's commit check that the plan still fits its tables.
+func (p *Plan) Watch(ctx context.Context, tx store.Tx) error {
+	for _, plan := range p.Tree() {
+		if _, err := tx.Run(ctx, &store.Statement{Table: plan.Table, Rows: &store.Rows{}}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Column returns the column that a name means, or nil.
+func (p *Plan) Column(name string) *store.Column { return p.column(name) }

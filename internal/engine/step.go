@@ -29,11 +29,9 @@ func (e *Engine) Apply(ctx context.Context, tx store.Tx, s *Step) error {
 	if _, undone := errors.AsType[undoneError](err); undone {
 		return ErrUndone
 	}
-	// A record may have been rejected only because the plan is older than a table that nothing was written to.
-	for _, p := range e.Plan.Tree() {
-		if err == nil {
-			_, err = tx.Run(ctx, &store.Statement{Table: p.Table, Rows: &store.Rows{}})
-		}
+	if err != nil {
+		return err
 	}
-	return err
+	// A record may have been rejected only because the plan is older than a table that nothing was written to.
+	return e.Plan.Watch(ctx, tx)
 }

@@ -68,8 +68,15 @@ func (p *Pool) write(ctx context.Context, idle time.Duration) (store.Tx, error) 
 }
 
 // Read runs do in a transaction that cannot write. Such transactions leave half of the quota to the others.
-func (p *Pool) Read(ctx context.Context, do func(store.Tx) error) error {
-	tx, err := p.begin(ctx, true, func() {}, func(conn store.Conn) (store.Tx, error) { return conn.Read(ctx) })
+func (p *Pool) Read(ctx context.Context, do func(store.Tx) error) error { return p.read(ctx, true, do) }
+
+// Peek is a Read that is too brief and too urgent to wait behind others.
+func (p *Pool) Peek(ctx context.Context, do func(store.Tx) error) error {
+	return p.read(ctx, false, do)
+}
+
+func (p *Pool) read(ctx context.Context, limited bool, do func(store.Tx) error) error {
+	tx, err := p.begin(ctx, limited, func() {}, func(conn store.Conn) (store.Tx, error) { return conn.Read(ctx) })
 	if err != nil {
 		return err
 	}

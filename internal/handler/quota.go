@@ -151,16 +151,22 @@ func (q *quota) SetQuota(limit int) {
 	}
 }
 
-// Close closes the connections, none of which may be in use.
+// Close closes the connections, those in use once they are given back.
 func (q *quota) Close() {
-	q.SetQuota(0)
-	if lender := q.lender; lender != nil {
-		lender.mu.Lock()
-		lender.lent = slices.DeleteFunc(lender.lent, func(other *quota) bool { return other == q })
-		lender.mu.Unlock()
-		if q.borrowed {
-			lender.give(nil, false)
-		}
+	lender := q.lender
+	if lender == nil {
+		q.SetQuota(0)
+		return
+	}
+	conn, err := q.await(context.Background(), false)
+	for err != nil {
+		conn, err = q.await(context.Background(), false)
+	}
+	lender.mu.Lock()
+	lender.lent = slices.DeleteFunc(lender.lent, func(other *quota) bool { return other == q })
+	lender.mu.Unlock()
+	if q.borrowed {
+		lender.give(conn, false)
 	}
 }
 

@@ -18,6 +18,9 @@ import (
 // Prefix starts the name of each of the ledger's tables.
 const Prefix = "rowdock_"
 
+// Owns reports whether a table's name is reserved for the ledger.
+func Owns(table string) bool { return strings.HasPrefix(strings.ToLower(table), Prefix) }
+
 // formatVersion changes, with a migration, whenever the tables do.
 const formatVersion = 1
 
@@ -38,6 +41,9 @@ func newLedger(d store.Dialect, schema string) *Ledger {
 	l.spell = strings.NewReplacer(names...)
 	return l
 }
+
+// Anew returns the same ledger under another pointer, for those who take that as a sign to look again.
+func (l *Ledger) Anew() *Ledger { return newLedger(l.dialect, l.schema) }
 
 func (l *Ledger) name(table string) store.Name { return store.Name{Schema: l.schema, Table: table} }
 

@@ -52,9 +52,12 @@ type Position struct {
 
 // Tally counts what became of a load's records.
 type Tally struct {
-	Read, Written, Rejected, Skipped int64
-	Inserted, Deleted                int64 // among the written
-	Skips                            Skips
+	Read              int64 `json:"read"`
+	Written           int64 `json:"written"`
+	Rejected          int64 `json:"rejected"`
+	Skipped           int64 `json:"skipped"`
+	Inserted, Deleted int64 `json:"-"` // among the written
+	Skips             Skips `json:"skipped_by_reason,omitempty"`
 }
 
 // Skips counts skipped records by reason.

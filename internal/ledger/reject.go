@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -89,6 +90,7 @@ type RejectFilter struct {
 	Filter
 	Code, Cause string
 	IDs         []int64
+	Page        int // the most to return at once, or 0 for thousands
 }
 
 func (f RejectFilter) where() (where string, args []store.Arg) {
@@ -111,7 +113,7 @@ func (l *Ledger) Rejects(ctx context.Context, tx store.Tx, f RejectFilter, after
 	const pageRejects, pageBytes = 5000, 4 << 20
 	where, args := f.where()
 	where, args = where+" AND id > ?", append(args, store.Int(after))
-	sizes, err := l.query(ctx, tx, "SELECT length(raw) FROM {rejects} WHERE "+where+" ORDER BY id LIMIT "+strconv.Itoa(pageRejects), args...)
+	sizes, err := l.query(ctx, tx, "SELECT length(raw) FROM {rejects} WHERE "+where+" ORDER BY id LIMIT "+strconv.Itoa(cmp.Or(f.Page, pageRejects)), args...)
 	if err != nil {
 		return nil, err
 	}
@@ -131,9 +133,12 @@ func (l *Ledger) LoadsOf(ctx context.Context, tx store.Tx, f RejectFilter) ([]Lo
 
 // Group is the open rejects of one load that have one cause.
 type Group struct {
-	Load                  int64
-	Target, Source, Cause string
-	Count, FirstLine      int64
+	Load      int64  `json:"load"`
+	Target    string `json:"table"`
+	Source    string `json:"source"`
+	Cause     string `json:"cause"`
+	Count     int64  `json:"count"`
+	FirstLine int64  `json:"first_line"`
 }
 
 // Groups counts open rejects by load and cause, the commonest cause first.

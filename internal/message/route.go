@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 
 	"github.com/rowdock/rowdock/internal/config"
@@ -42,19 +43,13 @@ func (w *Writer) kind(ctx context.Context, d *config.Document) (k *kind, err err
 	if k = w.kinds[d]; k != nil {
 		return k, nil
 	}
-	if w.ledger == nil {
-		if w.ledger, err = w.Ledger(ctx); err != nil {
-			return nil, err
-		}
-		w.kinds, w.feedKey = map[*config.Document]*kind{}, ledger.NewWriter()
-	}
 	k = &kind{Document: d, settings: w.Settings(d), routes: map[string]*route{}}
 	err = store.Transact(ctx, w.DB, func(tx store.Tx) (err error) {
 		k.table, err = tx.Describe(ctx, store.ParseName(d.Table))
 		return err
 	})
 	if err == nil {
-		err = Check(&k.settings, k.table)
+		err = check(&k.settings, k.table)
 	}
 	if err != nil {
 		return nil, d.Locate(err)
@@ -65,9 +60,28 @@ func (w *Writer) kind(ctx context.Context, d *config.Document) (k *kind, err err
 	return k, nil
 }
 
-// Check finds what keeps messages from being written by some settings. The table is nil if it is missing.
-func Check(settings *config.Load, table *store.Table) error {
-	switch {
+// Bind makes the plan by which messages are written to a table, or says what keeps them from it.
+// It returns nil for a missing table that the first message would create.
+func Bind(ctx context.Context, tx store.Tx, settings *config.Load, table *store.Table, d store.Dialect) (*document.Plan, error) {
+	if err := check(settings, table); err != nil || table == nil {
+		return nil, err
+	}
+	plan, err := settings.Bind(ctx, tx, table, nil, d)
+	if err != nil {
+		return nil, err
+	}
+	for _, child := range plan.Tree()[1:] {
+		if err := check(&config.Load{Type: *child.Type}, child.Table); err != nil {
+			return nil, err
+		}
+	}
+	return plan, nil
+}
+
+func check(settings *config.Load, table *store.Table) error {
+	switch name := store.ParseName(settings.Table).Table; {
+	case ledger.Owns(name):
+		return document.Mistaken(settings.Table, "%s is one of Rowdock's own tables, which hold no documents", name)
 	case table == nil && settings.Create != config.CreateMissing:
 		return document.NoTable(settings.Table)
 	case settings.LoadIDColumn != "":
@@ -99,16 +113,14 @@ func (c *commit) route(k *kind, r *reading, sample *record.Batch) (*route, error
 }
 
 func (c *commit) bind(tx store.Tx, r *route, settings *config.Load, reading *reading) error {
-	plan, err := settings.Bind(c.ctx, tx, r.table, nil, c.Dialect)
+	plan, err := Bind(c.ctx, tx, settings, r.table, c.Dialect)
 	if err != nil {
 		return err
 	}
-	for _, child := range plan.Tree()[1:] {
-		if err := Check(&config.Load{Type: *child.Type}, child.Table); err != nil {
-			return err
-		}
-	}
 	r.engine = engine.Engine{Dialect: c.Dialect, Plan: plan, Nested: true, BulkSize: settings.BulkSize}
+	if c.Trial {
+		return nil
+	}
 	if settings.ExceptionTable != "" {
 		if r.exceptions, err = ledger.OpenExceptions(c.ctx, tx, c.Dialect, store.ParseName(settings.ExceptionTable), r.table); err != nil {
 			return err
@@ -146,13 +158,15 @@ func (c *commit) extend(k *kind, r *reading, sample *record.Batch) error {
 	}
 	if err != nil {
 		return err
+	} else if c.Trial && c.Dialect.DDLCommits {
+		return fmt.Errorf("%s would be created or get new columns, which this database cannot try without doing", settings.Table)
 	}
 	err = store.Transact(c.ctx, c.DB, func(tx store.Tx) error {
 		k.table, err = store.Extend(c.ctx, tx, c.Dialect, k.table, wanted)
 		return err
 	})
 	if clear(k.routes); err != nil {
-		c.Forget()
+		clear(c.kinds)
 		return err
 	}
 	c.surveyed[k]++

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rowdock/rowdock/internal/config"
+	"github.com/rowdock/rowdock/internal/document"
 	"github.com/rowdock/rowdock/internal/ledger"
 	"github.com/rowdock/rowdock/internal/store"
 )
@@ -15,7 +16,8 @@ import (
 type Writer struct {
 	DB      store.Beginner
 	Dialect store.Dialect
-	Ledger  func(context.Context) (*ledger.Ledger, error)
+	// Ledger is asked before each transaction. Another answer makes the writer look at all tables anew.
+	Ledger func(context.Context) (*ledger.Ledger, error)
 
 	Source string
 	// Settings says how the source writes a type. The first type of a message decides what its bad records do.
@@ -24,12 +26,15 @@ type Writer struct {
 	KeepIDs  time.Duration
 	// Unattended says that no sender sees the results, so that a wrong mapping must stop the source.
 	Unattended bool
+	// Trial says that DB is a transaction that will be undone. Nothing is then defined or published, since some databases would commit that.
+	Trial bool
 	// Committed, if not nil, is told what each commit did for a type.
 	Committed func(d *config.Document, c Counts)
 
 	ledger  *ledger.Ledger
 	feedKey int64
 	kinds   map[*config.Document]*kind
+	stride  int // after a failure: how many messages to try together
 	streak  ledger.Streak
 	rejects int64 // so far
 }
@@ -57,6 +62,17 @@ const maxAttempts = 20
 // ErrUnsure, and n is how many messages were tried. A store.Transient calls for
 // another try, which is safe for messages that have an ID or a mark.
 func (w *Writer) Write(ctx context.Context, messages []*Message, mark Mark) (n int, err error) {
+	current, err := w.Ledger(ctx)
+	if err != nil {
+		return len(messages), err
+	} else if current != w.ledger {
+		w.ledger, w.kinds, w.feedKey = current, map[*config.Document]*kind{}, ledger.NewWriter()
+	}
+	if w.stride *= 2; w.stride > len(messages) {
+		w.stride = 0
+	} else if w.stride > 0 {
+		messages = messages[:unitAt(messages, w.stride-1)]
+	}
 	c := &commit{Writer: w, ctx: ctx, messages: messages, mark: mark, surveyed: map[*kind]int{}}
 	for attempts := 0; ; {
 		stale := len(w.kinds) > 0
@@ -69,21 +85,19 @@ func (w *Writer) Write(ctx context.Context, messages []*Message, mark Mark) (n i
 			continue
 		}
 		// Whatever went wrong may have been mended, or caused, by a change of the tables.
-		w.Forget()
+		clear(w.kinds)
 		if attempts++; attempts < maxAttempts && (stale || errors.Is(err, store.ErrSchemaChanged)) {
 			continue
 		}
 		// One message may have caused it, and must not take the others with it.
-		if first := unitAt(c.messages, 0); first < c.n {
-			c.messages = c.messages[:first]
-			continue
+		w.stride = max(1, c.n/2)
+		half := unitAt(c.messages, w.stride-1)
+		if _, mistaken := errors.AsType[*document.Mistake](err); mistaken || half >= c.n {
+			return c.n, err
 		}
-		return c.n, err
+		c.messages = c.messages[:half]
 	}
 }
-
-// Forget drops all that the writer knows of the database.
-func (w *Writer) Forget() { w.kinds, w.ledger = nil, nil }
 
 // unitAt returns the end of the messages that are bound to the one at from.
 func unitAt(messages []*Message, from int) int {

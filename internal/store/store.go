@@ -23,7 +23,8 @@ type Conn interface {
 	// Begin starts a transaction that sees what others commit. If idle is not
 	// zero, the database may end it after waiting that long for this process.
 	Begin(ctx context.Context, idle time.Duration) (Tx, error)
-	// Read starts a transaction that cannot write, and sees the database as it is at one moment.
+	// Read starts a transaction that cannot write. The tables that it first
+	// gives to Run, with no rows picked, it sees as they are at one moment.
 	Read(ctx context.Context) (Tx, error)
 	// Usable reports whether another transaction can begin.
 	Usable() bool

@@ -39,6 +39,11 @@ func ReadEdits(r record.Reader) (*Edits, error) {
 	}
 }
 
+// EditText returns the edit that gives one reject other text, in its own format.
+func EditText(id int64, text []byte) *Edits {
+	return &Edits{records: map[int64]parsed{id: {fields: []field{{rawField, text, value.String}}}}}
+}
+
 func (e *Edits) add(p parsed) error {
 	if p.fault != nil {
 		return errors.New(p.fault.Message)

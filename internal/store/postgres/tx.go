@@ -40,19 +40,19 @@ func (c *conn) Close() {
 }
 
 func (c *conn) Begin(ctx context.Context, idle time.Duration) (store.Tx, error) {
-	return c.begin(ctx, fmt.Sprintf("BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = %d", idle.Milliseconds()))
+	return c.begin(ctx, fmt.Sprintf("BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = %d", idle.Milliseconds()), false)
 }
 
 func (c *conn) Read(ctx context.Context) (store.Tx, error) {
-	return c.begin(ctx, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL TimeZone = 'UTC'")
+	return c.begin(ctx, "BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY; SET LOCAL TimeZone = 'UTC'", true)
 }
 
-func (c *conn) begin(ctx context.Context, sql string) (store.Tx, error) {
+func (c *conn) begin(ctx context.Context, sql string, reads bool) (store.Tx, error) {
 	c.pending, c.used = nil, nil
 	if _, err := c.exec(ctx, sql); err != nil {
 		return nil, classify(err, nil)
 	}
-	return &tx{conn: c}, nil
+	return &tx{conn: c, reads: reads}, nil
 }
 
 // script returns sql with the pending statements before it.
@@ -101,6 +101,7 @@ type tx struct {
 	*conn
 	depth int // of nesting
 	ended bool
+	reads bool
 }
 
 func (t *tx) savepoint() string { return "SAVEPOINT rowdock_" + strconv.Itoa(t.depth) }
@@ -182,6 +183,10 @@ func (t *tx) Run(ctx context.Context, st *store.Statement) (result store.Result,
 		t.used = append(t.used, st.Table)
 	}
 	if len(st.Pick) == 0 {
+		// The lock must come before the snapshot: a table that is rewritten after that looks empty.
+		if t.reads {
+			t.pending = append(t.pending, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", "LOCK "+dialect.Table(st.Table.Name)+" IN ACCESS SHARE MODE")
+		}
 		return result, nil
 	}
 	presence := st.Presence()

@@ -1,0 +1,151 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"net"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/rowdock/rowdock/internal/config"
+	"github.com/rowdock/rowdock/internal/document"
+	"github.com/rowdock/rowdock/internal/handler"
+	"github.com/rowdock/rowdock/internal/server"
+	"github.com/rowdock/rowdock/internal/service"
+	"github.com/rowdock/rowdock/internal/state"
+)
+
+// instance names a server's configuration and state folder, for the commands that are or reach one.
+type instance struct {
+	*app
+	path  string
+	given *config.Choices[config.Server]
+}
+
+func (a *app) instance(command *cobra.Command, options []config.Option[config.Server]) *instance {
+	i := &instance{app: a, given: addOptions(command, options)}
+	command.Flags().StringVar(&i.path, "config", "", "the configuration `FILE` (default: "+defaultConfig+", if it is there)")
+	return i
+}
+
+// read returns the configuration, with the flags over it.
+func (i *instance) read() (f *config.File, err error) {
+	if _, missing := os.Stat(defaultConfig); i.path == "" && errors.Is(missing, fs.ErrNotExist) {
+		f = config.Empty()
+	} else {
+		i.path = cmp.Or(i.path, defaultConfig) // so that its loss cannot open every table
+		if f, err = config.ReadFile(i.path); err != nil {
+			return nil, err
+		}
+	}
+	f.Server = i.given.Over(f.Server)
+	return f, nil
+}
+
+func folderOf(f *config.File) state.Folder { return state.Folder(cmp.Or(f.State, config.DefaultState)) }
+
+func (a *app) serveCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "serve", Short: "Take documents over HTTP, and answer queries and subscriptions", Args: cobra.NoArgs,
+		Example: "  rowdock serve --db postgres://localhost/shop\n  rowdock serve --config rowdock.yaml --state /var/lib/rowdock",
+	}
+	i := a.instance(command, config.ServerOptions)
+	command.RunE = func(command *cobra.Command, _ []string) error { return i.serve(command.Context()) }
+	return command
+}
+
+func (i *instance) serve(ctx context.Context) error {
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+	f, err := i.read()
+	if err != nil {
+		return err
+	}
+	database, err := i.store(f.Database, true)
+	if err != nil {
+		return err
+	}
+	pool := handler.NewPool(database)
+	defer pool.Close()
+	listener, err := net.Listen("tcp", f.Listen)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	defer listener.Close()
+
+	log := i.logger()
+	s, err := service.Start(service.Options{Pool: pool, LedgerSchema: i.ledgerSchema, Log: log, Read: i.read}, f)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	token, err := i.adminToken(s.Folder, f)
+	if err != nil {
+		return err
+	}
+	api, err := server.New(s, token)
+	if err != nil {
+		return err
+	}
+	url := api.Scheme() + "://" + listener.Addr().String()
+	if err := s.Folder.SetURL(url); err != nil { // as on a full disk, where the server is still of use
+		log.Warn("rowdock mode will need --server", "error", err)
+	}
+	if address, _ := listener.Addr().(*net.TCPAddr); !address.IP.IsLoopback() && api.Scheme() == "http" {
+		log.Warn("tokens and documents cross the network in the clear; give tls_cert and tls_key, unless a proxy adds TLS")
+	}
+	go func() {
+		for range hangups {
+			_ = api.Reload(ctx) // it logs its refusal
+		}
+	}()
+	log.Info("listening", "url", url, "database", pool.String(), "state", s.Folder)
+	defer context.AfterFunc(ctx, func() { log.Info("stopping once the work in flight is done") })()
+	return api.Serve(ctx, listener)
+}
+
+// logger writes lines for people on a terminal, and JSON elsewhere.
+func (a *app) logger() *slog.Logger {
+	options := &slog.HandlerOptions{ReplaceAttr: func(_ []string, attr slog.Attr) slog.Attr {
+		if attr.Key == "error" {
+			attr.Value = slog.StringValue(hidePasswords(attr.Value.String()))
+		}
+		return attr
+	}}
+	if f, ok := a.messages.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
+		return slog.New(slog.NewTextHandler(a.messages, options))
+	}
+	return slog.New(slog.NewJSONHandler(a.messages, options))
+}
+
+// keptToken returns the admin token, or "" if none has been made.
+func keptToken(folder state.Folder) (string, error) {
+	if token := os.Getenv("ROWDOCK_TOKEN"); token != "" {
+		return token, nil
+	}
+	return folder.Token()
+}
+
+func (i *instance) adminToken(folder state.Folder, f *config.File) (string, error) {
+	token, err := keptToken(folder)
+	for _, source := range f.Sources {
+		if token != "" && source.Token == token {
+			return "", document.Mistaken("", "the source %s has the admin token; give it its own", source.Name)
+		}
+	}
+	if token != "" || err != nil {
+		return token, err
+	}
+	if token, err = folder.NewToken(); err == nil {
+		i.print("The admin token is %s\nIt is kept in %s, and is not shown again.", token, folder)
+	}
+	return token, err
+}
