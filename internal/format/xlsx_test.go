@@ -3,6 +3,7 @@ package format_test
 import (
 	"archive/zip"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"strings"
 	"testing"
@@ -87,10 +88,10 @@ func TestWorkbooks(t *testing.T) {
 		{name: "no such sheet", content: several, options: format.Options{Sheet: "x"}, err: `one of "Sheet1", "Parts", "More"`},
 		{name: "more texts than memory is given", content: newBook(t).with("Sheet1", 1, 1, []any{"t"}).with("Sheet1", 1, 2, texts...).saved(), want: wantTexts},
 		{name: "cut off", content: plain[:len(plain)-30], err: "not a whole xlsx"},
-		{name: "cells as other programs write them", content: bareBook(t, bareRows), want: list("a=1.1 b=#N/A", "a=x\ry\" b=0.001", "!a formula has no stored result")},
+		{name: "cells as other programs write them", content: bareBook(t, bareRows, 0), want: list("a=1.1 b=#N/A", "a=x\ry\" b=0.001", "!a formula has no stored result")},
 		{name: "one text in many cells", options: format.Options{MaxRecordSize: 50_000, Grid: grid.Options{Skip: new(0)}}, want: list("!the record is too large", "a=1 b=2 c=3"),
 			content: newBook(t).with("Sheet1", 1, 1, []any{"a", "b", "c"}, []any{long, long, long}, []any{1, 2, 3}).saved()},
-		{name: "too much expansion", content: bareBook(t, strings.Repeat(" ", 101<<20)), err: "limit"},
+		{name: "too much expansion", content: bareBook(t, bareRows, 101<<20), err: "limit"},
 	})
 }
 
@@ -99,7 +100,8 @@ const bareRows = `<row><c t="inlineStr"><is><t>a</t></is></c><c t="str"><v>b</v>
 <row r="9"><c t="inlineStr"><v>7</v><is><r><t>x_x000D_</t></r><r><t>y&quot;</t></r><rPh><t>z</t></rPh></is></c><c r="B9"><v>1E-3</v></c></row>
 <row><c><f>1+1</f></c></row>`
 
-func bareBook(t *testing.T, rows string) string {
+// bareBook writes the least that makes a workbook. Its sheet claims to be larger by so many bytes.
+func bareBook(t *testing.T, rows string, claimed uint64) string {
 	var out strings.Builder
 	archive := zip.NewWriter(&out)
 	for name, content := range map[string]string{
@@ -108,11 +110,12 @@ func bareBook(t *testing.T, rows string) string {
 		"b.xml":            `<workbook><sheets><sheet name="s" id="1"/></sheets></workbook>`,
 		"s.xml":            "<worksheet><sheetData>" + rows + "</sheetData></worksheet>",
 	} {
-		method := zip.Store
-		if len(content) > 1<<20 {
-			method = zip.Deflate
+		size := uint64(len(content))
+		header := &zip.FileHeader{Name: name, CRC32: crc32.ChecksumIEEE([]byte(content)), CompressedSize64: size, UncompressedSize64: size}
+		if name == "s.xml" {
+			header.UncompressedSize64 += claimed
 		}
-		w, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: method})
+		w, err := archive.CreateRaw(header)
 		must(t, err)
 		_, err = io.WriteString(w, content)
 		must(t, err)
@@ -123,5 +126,5 @@ func bareBook(t *testing.T, rows string) string {
 
 func FuzzSheet(f *testing.F) {
 	f.Add(bareRows)
-	f.Fuzz(func(t *testing.T, rows string) { readEveryWay(t, "t.xlsx", bareBook(t, rows), format.Options{}) })
+	f.Fuzz(func(t *testing.T, rows string) { readEveryWay(t, "t.xlsx", bareBook(t, rows, 0), format.Options{}) })
 }
