@@ -36,8 +36,12 @@ type totals struct {
 }
 
 func newTotals(s shape, store, from string) totals {
+	whole := "bigint"
+	if store == "mysql" {
+		whole = "signed"
+	}
 	sums := s.list(func(c column) string {
-		return fmt.Sprintf("CAST(coalesce(sum("+c.kind.in[store].weight+"), 0) AS bigint)", c.name)
+		return fmt.Sprintf("CAST(coalesce(sum("+c.kind.in[store].weight+"), 0) AS "+whole+")", c.name)
 	})
 	return totals{check{"SELECT " + sums + ", count(*) FROM " + from, make([]int64, len(s.columns)+1)}, s}
 }

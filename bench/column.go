@@ -32,19 +32,19 @@ type sqlType struct {
 	weight string // the expression for a value's weight, with %s for the column
 }
 
-func newKind(bare bool, postgres, sqlite sqlType) kind {
-	return kind{bare, map[string]sqlType{"postgres": postgres, "sqlite": sqlite}}
+func newKind(bare bool, postgres, sqlite, mysql sqlType) kind {
+	return kind{bare, map[string]sqlType{"postgres": postgres, "sqlite": sqlite, "mysql": mysql}}
 }
 
 var (
-	bigints  = newKind(true, sqlType{"bigint", "%s"}, sqlType{"integer", "%s"})
-	integers = newKind(true, sqlType{"integer", "%s"}, sqlType{"integer", "%s"})
-	decimals = newKind(true, sqlType{"numeric(10,2)", "%s * 100"}, sqlType{"numeric", "round(%s * 100)"})
-	booleans = newKind(true, sqlType{"boolean", "%s::int"}, sqlType{"boolean", "%s IN (1, 'true')"})
-	texts    = newKind(false, sqlType{"text", "length(%s)"}, sqlType{"text", "length(%s)"})
-	instants = newKind(false, sqlType{"timestamptz", "extract(epoch FROM %s)"}, sqlType{"timestamp", "unixepoch(%s)"})
-	dates    = newKind(false, sqlType{"date", "extract(epoch FROM %s)"}, sqlType{"date", "unixepoch(%s)"})
-	uuids    = newKind(false, sqlType{"uuid", "ascii(%s::text)"}, sqlType{"text", "unicode(%s)"})
+	bigints  = newKind(true, sqlType{"bigint", "%s"}, sqlType{"integer", "%s"}, sqlType{"bigint", "%s"})
+	integers = newKind(true, sqlType{"integer", "%s"}, sqlType{"integer", "%s"}, sqlType{"integer", "%s"})
+	decimals = newKind(true, sqlType{"numeric(10,2)", "%s * 100"}, sqlType{"numeric", "round(%s * 100)"}, sqlType{"decimal(10,2)", "%s * 100"})
+	booleans = newKind(true, sqlType{"boolean", "%s::int"}, sqlType{"boolean", "%s IN (1, 'true')"}, sqlType{"boolean", "%s"})
+	texts    = newKind(false, sqlType{"text", "length(%s)"}, sqlType{"text", "length(%s)"}, sqlType{"varchar(100)", "char_length(%s)"})
+	instants = newKind(false, sqlType{"timestamptz", "extract(epoch FROM %s)"}, sqlType{"timestamp", "unixepoch(%s)"}, sqlType{"datetime", "to_seconds(%s) - to_seconds(19700101)"})
+	dates    = newKind(false, sqlType{"date", "extract(epoch FROM %s)"}, sqlType{"date", "unixepoch(%s)"}, sqlType{"date", "to_seconds(%s) - to_seconds(19700101)"})
+	uuids    = newKind(false, sqlType{"uuid", "ascii(%s::text)"}, sqlType{"text", "unicode(%s)"}, sqlType{"char(36)", "ascii(%s)"})
 )
 
 type column struct {

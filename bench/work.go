@@ -29,8 +29,10 @@ func newWork(name, store, ddl string, in input) *work {
 
 // prepare brings a fresh database to the work's starting state.
 func (w *work) prepare(ctx context.Context, db *testdb.Database) error {
-	if _, err := db.SQL.ExecContext(ctx, w.ddl); err != nil || w.store != "postgres" {
+	if _, err := db.SQL.ExecContext(ctx, w.ddl); err != nil || w.store == "sqlite" {
 		return err
+	} else if w.store == "mysql" {
+		return prepareMySQL(ctx, db, w.before)
 	}
 	if w.before.size > 0 {
 		if err := fill(ctx, db, w.before); err != nil {

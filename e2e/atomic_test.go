@@ -25,7 +25,7 @@ func TestDryRun(t *testing.T) {
 		r.loadFile("t.csv", lateDuplicate+lines("22,many,1", "23,0,1", "24,1,9"), "--dry-run", "--batch-size", "3").
 			finishes(want).says("line 22")
 		r.wantRows("SELECT * FROM t")
-		r.wantRows(r.dialect.tables, "parents", "t")
+		must(r.t, differ("tables", r.userTables(), []string{"parents", "t"}))
 
 		r.load("t.csv").finishes(want)
 		r.load("t.csv", "--dry-run").alreadyLoaded()
@@ -41,5 +41,15 @@ func TestDryRunChangesNoSchema(t *testing.T) {
 		r.exec("CREATE TABLE t (id integer)")
 		r.load("t.csv", "--dry-run", "--extra", "add").writes(3)
 		r.wantColumns("t", "id")
+	})
+}
+
+func TestFailedAtomicLoadLeavesNoTable(t *testing.T) {
+	eachStore(t, func(t *testing.T, r *rig) {
+		r.loadFile("t.csv", lateDuplicate, "--atomic", "--key", "id").exits(unfinished).says("line 22")
+		if r.hasTable("t") {
+			t.Fatal("the table stayed")
+		}
+		r.load("t.csv", "--atomic").writes(22)
 	})
 }

@@ -2,6 +2,7 @@
 //
 // ROWDOCK_TEST_BINARY names a binary to test instead of building one. The
 // property tests are seeded; -rapid.seed=0 -rapid.checks=1000 searches further.
+// ROWDOCK_TEST_ACCESS runs them with few rights, or through a pooler: see access.
 package e2e
 
 import (

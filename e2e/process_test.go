@@ -41,6 +41,7 @@ func (o *output) String() string {
 
 func (r *rig) start(args ...string) *process {
 	r.t.Helper()
+	r.restrict()
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	p := &process{t: r.t, cmd: exec.CommandContext(ctx, r.program, args...), done: make(chan struct{})}
 	p.cmd.Dir, p.cmd.Stdout, p.cmd.Stderr = r.dir, &p.stdout, &p.stderr

@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/url"
 	"regexp"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -32,16 +33,57 @@ func listen(t testdb.T, serve func(net.Conn)) string {
 	return listener.Addr().String()
 }
 
-// A message is one message of PostgreSQL's protocol: a type, a length and a body.
-type message []byte
+// A message is one message of a database's protocol, with its header.
+type message struct {
+	bytes   []byte
+	greets  bool // it is part of connecting, where a fault only says that the database cannot be reached
+	commits bool // it asks for a COMMIT, or answers one
+}
 
-var commitStatement = regexp.MustCompile(`(?i)(^|[;\x00])\s*commit\s*(;|\x00)`)
+// A protocol reads the n-th message that one end of a connection sends.
+type protocol func(from io.Reader, request bool, n int) (message, error)
+
+var protocols = map[string]protocol{"postgres": readPostgres, "mysql": readMySQL}
+
+var commitStatement = regexp.MustCompile(`(?i)(^|[;\x00])\s*commit\s*(;|\x00|$)`)
+
+func readPostgres(from io.Reader, request bool, n int) (message, error) {
+	if request && n == 0 { // the one message without a type
+		bytes, err := readSized(from, 4, func(head []byte) uint32 { return binary.BigEndian.Uint32(head) - 4 })
+		return message{bytes: bytes, greets: true}, err
+	}
+	bytes, err := readSized(from, 5, func(head []byte) uint32 { return binary.BigEndian.Uint32(head[1:]) - 4 })
+	if err != nil {
+		return message{}, err
+	}
+	kinds := map[bool]string{true: "QP", false: "C"}[request]
+	return message{bytes: bytes, commits: strings.IndexByte(kinds, bytes[0]) >= 0 && commitStatement.Match(bytes[5:])}, nil
+}
+
+// readMySQL cannot tell what a reply answers; the proxy does that.
+func readMySQL(from io.Reader, request bool, _ int) (message, error) {
+	const query = "\x00\x03" // the packet's number, and its command
+	bytes, err := readSized(from, 4, func(head []byte) uint32 { return binary.LittleEndian.Uint32(head) & 0xffffff })
+	if err != nil || !request {
+		return message{bytes: bytes}, err
+	}
+	sql, isQuery := strings.CutPrefix(string(bytes[3:]), query)
+	return message{bytes, bytes[3] == 1 || strings.HasPrefix(sql, "SET NAMES"), isQuery && commitStatement.MatchString(sql)}, nil
+}
+
+func readSized(from io.Reader, headBytes int, bodyBytes func(head []byte) uint32) ([]byte, error) {
+	head := make([]byte, headBytes)
+	if _, err := io.ReadFull(from, head); err != nil {
+		return nil, err
+	}
+	body := make([]byte, bodyBytes(head))
+	_, err := io.ReadFull(from, body)
+	return append(head, body...), err
+}
 
 func anyMessage(message) bool { return true }
 
-func isCommit(m message) bool { return (m[0] == 'Q' || m[0] == 'P') && commitStatement.Match(m[5:]) }
-
-func isCommitReply(m message) bool { return m[0] == 'C' && string(m[5:]) == "COMMIT\x00" }
+func isCommit(m message) bool { return m.commits }
 
 // A fault cuts a connection at some message, which the other end then does not get.
 type fault struct {
@@ -50,23 +92,27 @@ type fault struct {
 	late bool
 }
 
-// A proxy stands between rowdock and the test's PostgreSQL server, and lets a fault happen once.
+// A proxy stands between rowdock and the test's server, and lets a fault happen once.
 type proxy struct {
 	fault
-	server    string
-	countdown atomic.Int64
-	pending   sync.WaitGroup // late requests
+	kind, server string
+	countdown    atomic.Int64
+	pending      sync.WaitGroup // late requests
 }
 
 // interpose routes rowdock through a proxy that strikes at the n-th chance.
 func (r *rig) interpose(f fault, n int) *proxy {
 	r.t.Helper()
-	p := &proxy{fault: f}
+	p := &proxy{fault: f, kind: r.db.Kind}
 	p.countdown.Store(int64(n))
 	r.editURL(func(u *url.URL) {
 		p.server = u.Host
 		params := u.Query()
-		params.Set("sslmode", "disable") // the proxy has to read the messages
+		if p.kind == "mysql" { // the proxy has to read the messages
+			params.Set("ssl-mode", "disabled")
+		} else {
+			params.Set("sslmode", "disable")
+		}
 		u.Host, u.RawQuery = listen(r.t, p.serve), params.Encode()
 	})
 	return p
@@ -87,19 +133,15 @@ func (p *proxy) serve(client net.Conn) {
 	defer server.Close()
 
 	requests := bufio.NewReader(client)
-	startup, err := readMessage(requests, 0) // the one message without a type
-	if err != nil {
-		return
-	}
-	_, _ = server.Write(startup) // a failure shows in the next read
+	var committing atomic.Bool
 	answered := make(chan struct{})
 	go func() {
 		defer close(answered)
-		p.relay(client, bufio.NewReader(server), p.reply)
+		p.relay(client, bufio.NewReader(server), false, &committing)
 		client.Close()
 	}()
 
-	if held := p.relay(server, requests, p.request); held != nil && p.late {
+	if held := p.relay(server, requests, true, &committing); held != nil && p.late {
 		p.pending.Add(1)
 		defer p.pending.Done()
 		client.Close()
@@ -111,27 +153,23 @@ func (p *proxy) serve(client net.Conn) {
 }
 
 // relay copies messages until either end closes, or until the fault is due; it then returns the message held back.
-func (p *proxy) relay(to io.Writer, from io.Reader, chance func(message) bool) message {
-	for {
-		m, err := readMessage(from, 1)
+func (p *proxy) relay(to io.Writer, from io.Reader, request bool, committing *atomic.Bool) []byte {
+	chance := map[bool]func(message) bool{true: p.request, false: p.reply}[request]
+	for n := 0; ; n++ {
+		m, err := protocols[p.kind](from, request, n)
 		if err != nil {
 			return nil
 		}
-		if chance != nil && chance(m) && p.countdown.Add(-1) == 0 {
-			return m
+		if p.kind == "mysql" && request {
+			committing.Store(m.commits)
+		} else if p.kind == "mysql" {
+			m.commits = committing.Swap(false)
 		}
-		if _, err := to.Write(m); err != nil {
+		if !m.greets && chance != nil && chance(m) && p.countdown.Add(-1) == 0 {
+			return m.bytes
+		}
+		if _, err := to.Write(m.bytes); err != nil {
 			return nil
 		}
 	}
-}
-
-func readMessage(from io.Reader, typeBytes int) (message, error) {
-	head := make(message, typeBytes+4)
-	if _, err := io.ReadFull(from, head); err != nil {
-		return nil, err
-	}
-	body := make(message, binary.BigEndian.Uint32(head[typeBytes:])-4)
-	_, err := io.ReadFull(from, body)
-	return append(head, body...), err
 }

@@ -33,7 +33,7 @@ func TestLoadsUnderTheRaceDetector(t *testing.T) {
 	}
 
 	tr := keyless(300).with("--batch-size", "10")
-	for _, f := range []fault{{request: isCommit}, {reply: isCommitReply}} {
+	for _, f := range []fault{{request: isCommit}, {reply: isCommit}} {
 		r := watched("postgres", tr)
 		r.interpose(f, 8)
 		tr.verify(r, r.load(tr.args...))

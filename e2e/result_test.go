@@ -52,6 +52,9 @@ func (r result) fail(format string, args ...any) {
 // exits checks that the status is one of those given. A panic is never the right way to get it.
 func (r result) exits(statuses ...int) result {
 	r.t.Helper()
+	if access != "" && wantsDDL.MatchString(r.stderr) {
+		r.t.Skipf("the role may not create or alter tables")
+	}
 	if !slices.Contains(statuses, r.status) || strings.Contains(r.stderr, "\ngoroutine ") {
 		r.fail("want status %v", statuses)
 	}

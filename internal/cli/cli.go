@@ -55,7 +55,7 @@ func Run(args []string, out, messages io.Writer) Status {
 	}
 	root.PersistentFlags().StringVar(&a.db, "db", "", "the database's `URL`: "+schemes+" (default: $ROWDOCK_DB, then "+defaultDatabase+")")
 	root.PersistentFlags().StringVar(&a.ledgerSchema, "ledger-schema", os.Getenv("ROWDOCK_LEDGER_SCHEMA"), "the `SCHEMA` of Rowdock's own tables (default: $ROWDOCK_LEDGER_SCHEMA, then the current one)")
-	root.AddCommand(a.loadCommand(), a.inspectCommand(), a.loadsCommand(), a.rejectsCommand(), a.serveCommand(), a.modeCommand(), a.deferredCommand(), a.checkCommand())
+	root.AddCommand(a.loadCommand(), a.inspectCommand(), a.loadsCommand(), a.rejectsCommand(), a.serveCommand(), a.modeCommand(), a.deferredCommand(), a.checkCommand(), a.initCommand())
 	root.SetArgs(args)
 	root.SetOut(out)
 	root.SetErr(messages)

@@ -43,6 +43,8 @@ func (a *app) store(configured string, create bool) (store.Store, error) {
 	s, err := openStore(cmp.Or(a.db, configured, os.Getenv("ROWDOCK_DB"), defaultDatabase), create)
 	if err != nil {
 		return nil, document.Mistaken("", "--db: %v", err)
+	} else if a.ledgerSchema != "" && s.Dialect().Roles == nil {
+		return nil, document.Mistaken("", "%s has no schemas; leave out --ledger-schema", s)
 	}
 	return s, nil
 }

@@ -88,7 +88,7 @@ func (l *Ledger) number(ctx context.Context, tx store.Tx, sql string, args ...st
 func Find(ctx context.Context, tx store.Tx, d store.Dialect, schema string) (*Ledger, error) {
 	name, found, err := store.Locate(ctx, tx, d, store.Name{Schema: schema, Table: formatTable})
 	if !found {
-		return nil, err
+		return nil, uninitialised(err)
 	}
 	l := newLedger(d, name.Schema)
 	version, err := l.number(ctx, tx, "SELECT max(version) FROM {format}")
@@ -97,7 +97,7 @@ func Find(ctx context.Context, tx store.Tx, d store.Dialect, schema string) (*Le
 	} else if version > formatVersion {
 		err = fmt.Errorf("the %s tables have format %d, and this Rowdock knows only up to %d; upgrade Rowdock", Prefix, version, formatVersion)
 	}
-	return l, err
+	return l, uninitialised(err)
 }
 
 var (

@@ -2,7 +2,8 @@ package ledger
 
 import (
 	"context"
-	"slices"
+	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -71,13 +72,28 @@ func Tables(schema string) (names []store.Name) {
 
 // Definition returns the statements that create a ledger in schema, or what it
 // lacks. The version comes last: where DDL commits, it shows that nothing is missing.
-func Definition(d store.Dialect, schema string) (statements []string) {
+func Definition(ctx context.Context, tx store.Tx, d store.Dialect, schema string) (statements []string, err error) {
+	// Creating a schema takes a right even if it is there already.
+	if exists, err := hasSchema(ctx, tx, d, schema); err != nil {
+		return nil, err
+	} else if !exists {
+		statements = append(statements, "CREATE SCHEMA IF NOT EXISTS "+d.Quote(schema))
+	}
 	for _, table := range tables {
 		placed := *table
 		placed.Name.Schema = schema
-		statements = slices.Concat(statements, d.Definition(&placed))
+		statements = append(statements, d.Definition(&placed)...)
 	}
-	return append(statements, "INSERT INTO "+d.Table(store.Name{Schema: schema, Table: formatTable})+" (version) VALUES ("+strconv.Itoa(formatVersion)+")")
+	format := d.Table(store.Name{Schema: schema, Table: formatTable})
+	return append(statements, "INSERT INTO "+format+" (version) VALUES ("+strconv.Itoa(formatVersion)+")"), nil
+}
+
+func hasSchema(ctx context.Context, tx store.Tx, d store.Dialect, schema string) (bool, error) {
+	if schema == "" || d.Roles == nil {
+		return true, nil
+	}
+	answer, err := tx.Query(ctx, d.Roles.HasSchema, store.Text(schema))
+	return len(answer.Rows) > 0, err
 }
 
 // Ensure finds the ledger or creates it. Where DDL commits, the latter commits what tx has done so far.
@@ -86,11 +102,25 @@ func Ensure(ctx context.Context, tx store.Tx, d store.Dialect, schema string) (*
 	if l != nil || err != nil {
 		return l, err
 	}
-	l = newLedger(d, schema)
-	for _, sql := range Definition(d, schema) {
-		if err := l.exec(ctx, tx, sql); err != nil {
-			return nil, err
+	if d.Rehearsing { // a schema cannot be temporary
+		schema = ""
+	}
+	statements, err := Definition(ctx, tx, d, schema)
+	for _, sql := range statements {
+		if _, err := tx.Query(ctx, sql); err != nil {
+			return nil, uninitialised(lostRace(err))
 		}
 	}
+	if err != nil {
+		return nil, err
+	}
 	return Find(ctx, tx, d, schema)
+}
+
+// uninitialised names the better remedy for a right that the role lacks on the ledger as a whole.
+func uninitialised(err error) error {
+	if _, denied := errors.AsType[store.Denied](err); denied {
+		return fmt.Errorf("%w\nOr, for all of Rowdock's own tables and no more rights than it needs, with the SQL from: rowdock init --print", err)
+	}
+	return err
 }

@@ -27,6 +27,8 @@ type Dialect struct {
 	Schema string
 	// Cascades, if set, finds a Table's Cascades, since that is too slow for Describe.
 	Cascades func(ctx context.Context, tx Tx, table Name) ([]Name, error)
+	// Roles is nil if there are none.
+	Roles *Roles
 	// TableOptions follow the columns of a new table.
 	TableOptions string
 	// MaxKey is the most characters of text in a new primary key, or 0.

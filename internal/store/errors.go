@@ -25,17 +25,6 @@ func IsTransient(err error) bool {
 	return ok
 }
 
-// Denied is a right that the role lacks.
-type Denied struct {
-	Err  error
-	Mend string // the SQL that gives it
-}
-
-func (d Denied) Error() string {
-	return d.Err.Error() + "\nAn administrator can allow it with: " + d.Mend + ";"
-}
-func (d Denied) Unwrap() error { return d.Err }
-
 // ErrSchemaChanged means that a table may no longer be as it was described.
 var ErrSchemaChanged = errors.New("the table's definition changed")
 

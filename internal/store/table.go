@@ -58,7 +58,7 @@ type Table struct {
 	Keys       []*Key
 	References []*Reference
 	Cascades   []Name  // the tables that a delete from this one changes
-	Indexes    []Index // only of a table that is to be created
+	Indexes    []Index // to be created, or where the store's SQL must name them
 
 	Triggers   bool // writing a row may do more than that
 	Rewrites   bool // and may change or drop the row before constraints are tested
@@ -104,7 +104,7 @@ type Key struct {
 	Irregular bool
 }
 
-// Index is an index to be created.
+// Index speeds up searches.
 type Index struct {
 	Name    string
 	Columns []*Column

@@ -32,7 +32,9 @@ type store struct {
 	// spell, if set, translates the SQL that the other stores have in common.
 	spell func(sql string) string
 	// role makes a login that may only read and write the database's tables. An embedded store has none.
-	role func(d *Database, name string) (create, drop string)
+	role func(d *Database, name string) roleSQL
+	// dropSchema removes the schema %s with all that it holds, if it is there.
+	dropSchema string
 }
 
 var stores = map[string]store{

@@ -14,7 +14,10 @@ import (
 	client "github.com/go-sql-driver/mysql"
 )
 
-var mysql = store{env: "ROWDOCK_TEST_MYSQL", create: createMySQL, text: mysqlText, spell: spellMySQL, role: mysqlRole}
+var mysql = store{
+	env: "ROWDOCK_TEST_MYSQL", create: createMySQL, text: mysqlText, spell: spellMySQL,
+	role: mysqlRole, dropSchema: "DROP DATABASE IF EXISTS %s",
+}
 
 func createMySQL(server string) (*Database, error) {
 	u, err := url.Parse(server)
@@ -47,8 +50,12 @@ func createMySQL(server string) (*Database, error) {
 	}}, err
 }
 
-func mysqlRole(d *Database, name string) (create, drop string) {
-	return fmt.Sprintf("CREATE USER %[1]s IDENTIFIED BY '%[1]s-word'; GRANT %[3]s ON %[2]s.* TO %[1]s", name, d.Schema, rowRights), "DROP USER " + name
+func mysqlRole(d *Database, name string) roleSQL {
+	return roleSQL{
+		create: fmt.Sprintf("CREATE USER %[1]s IDENTIFIED BY '%[1]s-word'; GRANT %[3]s ON %[2]s.* TO %[1]s", name, d.Schema, rowRights),
+		disown: fmt.Sprintf("REVOKE %s ON %s.* FROM %s", rowRights, d.Schema, name),
+		drop:   "DROP USER " + name,
+	}
 }
 
 // mysqlSpellings are applied in turn. Types in capitals are left as they are.

@@ -18,7 +18,7 @@ func Postgres(t T) *DB {
 	return New(t, "postgres")
 }
 
-var postgres = store{env: "ROWDOCK_TEST_POSTGRES", create: createPostgres, text: postgresText, role: postgresRole}
+var postgres = store{env: "ROWDOCK_TEST_POSTGRES", create: createPostgres, text: postgresText, role: postgresRole, dropSchema: "DROP SCHEMA IF EXISTS %s CASCADE"}
 
 func createPostgres(server string) (*Database, error) {
 	u, err := url.Parse(server)
@@ -48,11 +48,14 @@ func createPostgres(server string) (*Database, error) {
 }
 
 // The role has a search_path of its own, since a pooler refuses one in the URL.
-func postgresRole(d *Database, name string) (create, drop string) {
-	return fmt.Sprintf(`CREATE ROLE %[1]s LOGIN PASSWORD '%[1]s-word'; ALTER ROLE %[1]s SET search_path = %[2]s;
+func postgresRole(d *Database, name string) roleSQL {
+	return roleSQL{
+		create: fmt.Sprintf(`CREATE ROLE %[1]s LOGIN PASSWORD '%[1]s-word'; ALTER ROLE %[1]s SET search_path = %[2]s;
 		GRANT USAGE ON SCHEMA %[2]s TO %[1]s; GRANT %[3]s ON ALL TABLES IN SCHEMA %[2]s TO %[1]s;
 		ALTER DEFAULT PRIVILEGES IN SCHEMA %[2]s GRANT %[3]s ON TABLES TO %[1]s`, name, d.Schema, rowRights),
-		fmt.Sprintf("DROP OWNED BY %[1]s CASCADE; DROP ROLE %[1]s", name)
+		disown: fmt.Sprintf("DROP OWNED BY %[1]s; GRANT USAGE ON SCHEMA %[2]s TO %[1]s", name, d.Schema),
+		drop:   fmt.Sprintf("DROP OWNED BY %[1]s CASCADE; DROP ROLE %[1]s", name),
+	}
 }
 
 func dropSchema(db *sql.DB, schema string) error {

@@ -25,12 +25,12 @@ type session interface {
 type conn struct {
 	session session
 
-	database, account string
-	mariaDB           bool
-	infile            bool // LOAD DATA LOCAL is allowed
-	foldsNames        bool // of tables, to lower case
-	maxPacket         int
-	idStep            int64 // between generated ids
+	database, role string
+	mariaDB        bool
+	infile         bool // LOAD DATA LOCAL is allowed
+	foldsNames     bool // of tables, to lower case
+	maxPacket      int
+	idStep         int64 // between generated ids
 
 	readOnly bool
 	open     bool             // a transaction

@@ -40,6 +40,8 @@ func (d definition) read(sql string) {
 			d.key("PRIMARY", part)
 		case part[0] == "UNIQUE":
 			d.key(unquote(part[2]), part)
+		case part[0] == "KEY":
+			d.index(unquote(name), part)
 		case part[0] == "CONSTRAINT" && part[2] == "CHECK":
 			d.check(unquote(name), part[3:])
 		case part[0] == "CONSTRAINT" && part[2] == "FOREIGN":
@@ -94,9 +96,19 @@ func (d definition) mentioned(sql string) (columns []*store.Column) {
 
 func (d definition) key(name string, part tokens) {
 	// A prefix or an expression makes it irregular, and so does a hash, which no query can search.
-	irregular := part.after(part.group()).has("HASH") ||
+	irregular := !d.index(name, part) && part.has("HASH") ||
 		slices.ContainsFunc(items(part.group()), func(item tokens) bool { return item.group() != "" || item.has("OVERLAPS") })
 	d.Keys = append(d.Keys, &store.Key{Names: []string{name}, Columns: d.mentioned(part.group()), Primary: name == "PRIMARY", Irregular: irregular})
+}
+
+// index notes an index if a query can search it, and reports whether it did.
+func (d definition) index(name string, part tokens) bool {
+	options := strings.Join(part.after(part.group()), " ")
+	if part.group()[1] != '`' || part.has("HASH") || part.has("IGNORED") || strings.Contains(options, " INVISIBLE */") {
+		return false
+	}
+	d.Indexes = append(d.Indexes, store.Index{Name: name, Columns: d.mentioned(part.group())})
+	return true
 }
 
 func (d definition) check(name string, rest tokens) {

@@ -20,11 +20,12 @@ import (
 type Store struct {
 	config    *client.Config
 	connector driver.Connector
+	infile    bool
 }
 
 // Open reads a mysql:// URL.
 func Open(url string) (*Store, error) {
-	config, err := parseURL(url)
+	config, infile, err := parseURL(url)
 	if err != nil {
 		return nil, err
 	}
@@ -32,7 +33,7 @@ func Open(url string) (*Store, error) {
 	config.MaxAllowedPacket = 1 << 30 // the server's own limit is checked before sending
 	config.Logger = &client.NopLogger{}
 	connector, err := client.NewConnector(config)
-	return &Store{config, connector}, err
+	return &Store{config, connector, infile}, err
 }
 
 func (s *Store) String() string {
@@ -61,7 +62,7 @@ func (s *Store) Connect(ctx context.Context) (store.Conn, error) {
 	greeting, cancel := context.WithTimeout(ctx, s.config.Timeout)
 	defer cancel()
 	opened, err := s.connector.Connect(greeting)
-	c := &conn{database: s.config.DBName, account: quote(s.config.User), maxPacket: s.config.MaxAllowedPacket}
+	c := &conn{database: s.config.DBName, role: s.config.User, infile: s.infile, maxPacket: s.config.MaxAllowedPacket}
 	if err != nil {
 		return nil, c.classify(cmp.Or(ctx.Err(), err), "")
 	}
@@ -79,10 +80,9 @@ func (s *Store) Connect(ctx context.Context) (store.Conn, error) {
 
 // learn keeps the answer to settings.
 func (c *conn) learn(row store.Row) error {
-	version, account := string(row[0]), string(row[1])
-	at := strings.LastIndexByte(account, '@')
-	c.account = quote(account[:at]) + "@" + quote(account[at+1:])
-	c.mariaDB, c.infile, c.foldsNames = strings.Contains(version, "MariaDB"), number(row[2]) == 1, number(row[4]) != 0
+	version := string(row[0])
+	c.role = string(row[1])
+	c.mariaDB, c.infile, c.foldsNames = strings.Contains(version, "MariaDB"), c.infile && number(row[2]) == 1, number(row[4]) != 0
 	c.maxPacket, c.idStep = int(number(row[3])), number(row[5])
 
 	var major, minor, patch int
@@ -114,6 +114,7 @@ var dialect = store.Dialect{
 	ListTables: "SELECT table_name FROM information_schema.tables WHERE table_schema = database() AND table_type IN ('BASE TABLE', 'SYSTEM VERSIONED')",
 	// Each server reads one of the two comments. Other collations ignore case, or spaces at the end.
 	TableOptions: " ENGINE = InnoDB ROW_FORMAT = DYNAMIC COLLATE /*M! utf8mb4_nopad_bin */ /*!80017 utf8mb4_0900_bin */",
+	Roles:        roles,
 	MaxKey:       768,
 	DDLCommits:   true,
 	Writers:      min(max(runtime.GOMAXPROCS(0), 2), 4),

@@ -10,8 +10,17 @@ import (
 	"github.com/rowdock/rowdock/internal/store"
 )
 
-// rowRights are all that loading into a table needs.
-const rowRights = "SELECT, INSERT, UPDATE, DELETE"
+var roles = &store.Roles{
+	Current: "SELECT current_user(), database()", HasSchema: "SELECT 1 FROM information_schema.schemata WHERE schema_name = ?", Quote: account,
+}
+
+// account spells USER@HOST, or USER for any host.
+func account(role string) string {
+	if at := strings.LastIndexByte(role, '@'); at >= 0 {
+		return quote(role[:at]) + "@" + quote(role[at+1:])
+	}
+	return quote(role)
+}
 
 var (
 	deniedCommand  = regexp.MustCompile(`^(.*?) command denied`)
@@ -23,11 +32,11 @@ var (
 func (c *conn) denied(e *client.MySQLError, sql string) error {
 	rights, object := find(deniedCommand, e.Message), ""
 	if e.Number == databaseDenied {
-		object, rights = quote(cmp.Or(find(deniedDatabase, e.Message), c.database))+".*", rowRights
+		object, rights = quote(cmp.Or(find(deniedDatabase, e.Message), c.database))+".*", store.RowRights
 		if strings.HasPrefix(sql, "CREATE TEMPORARY") {
 			rights = "CREATE TEMPORARY TABLES"
 		} else if strings.HasPrefix(sql, "CREATE") {
-			rights = "CREATE, " + rowRights
+			rights = "CREATE, " + store.RowRights
 		}
 	} else {
 		// MySQL does not name the table's database, but the SQL does.
@@ -35,11 +44,11 @@ func (c *conn) denied(e *client.MySQLError, sql string) error {
 		schema := find(regexp.MustCompile("(`(?:[^`]|``)+`)\\."+regexp.QuoteMeta(quote(strings.ToValidUTF8(table, "")))), sql)
 		object = cmp.Or(schema, quote(c.database)) + "." + quote(table)
 	}
-	// These two stand for any right at all.
+	// These two stand for any right at all. The table may not be there yet, and then CREATE must be among them.
 	if rights == "SHOW" || rights == "ANY" {
-		rights = rowRights
+		rights = "CREATE, " + store.RowRights
 	} else if rights == "SELECT with locking clause" {
 		rights = "UPDATE, DELETE"
 	}
-	return store.Denied{Err: e, Mend: "GRANT " + rights + " ON " + object + " TO " + c.account}
+	return store.Denied{Err: e, Mend: "GRANT " + rights + " ON " + object + " TO " + account(c.role)}
 }

@@ -26,9 +26,9 @@ func (q *setQuery) screen(ctx context.Context) (result store.Result, err error) 
 		case test.Check != nil:
 			fails = "NOT (" + test.Check.SQL + ")"
 		case test.Key != nil:
-			fails = exists(q.Table.Name, test.Stored, values)
+			fails = exists(q.searched(test.At), test.Stored, values)
 		default:
-			fails = strings.Join(values, " IS NOT NULL AND ") + " IS NOT NULL AND NOT " + exists(test.Reference.Parent, test.Stored, values)
+			fails = strings.Join(values, " IS NOT NULL AND ") + " IS NOT NULL AND NOT " + exists(dialect.Table(test.Reference.Parent)+" t", test.Stored, values)
 		}
 		for _, at := range test.At {
 			q.include(cell{at: at})
@@ -60,10 +60,10 @@ func predictable(check *store.Check) bool {
 }
 
 // exists spells a lookup for each row. EXISTS would let the server read the whole table once instead.
-func exists(table store.Name, columns, values []string) string {
+func exists(table string, columns, values []string) string {
 	equal := make([]string, len(columns))
 	for i, column := range columns {
 		equal[i] = "t." + quote(column) + " = " + values[i]
 	}
-	return "(SELECT 1 FROM " + dialect.Table(table) + " t WHERE " + strings.Join(equal, " AND ") + " LIMIT 1) <=> 1"
+	return "(SELECT 1 FROM " + table + " WHERE " + strings.Join(equal, " AND ") + " LIMIT 1) <=> 1"
 }

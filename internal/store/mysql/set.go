@@ -131,7 +131,23 @@ func (q *setQuery) hits(ctx context.Context, sql string, rows []int32) (hits []s
 // first uses the table's index, and makes an UPDATE work out all of a row's new
 // values before it sets any.
 func (q *setQuery) joined(c *store.Clauses) string {
-	return source + " STRAIGHT_JOIN " + dialect.Table(q.Table.Name) + " t ON " + c.Where()
+	return source + " STRAIGHT_JOIN " + q.searched(q.Key) + " ON " + c.Where()
+}
+
+// searched spells the table as t, to be searched by the values at some positions.
+// The server takes any JSON_TABLE for a few rows. If it thinks the table small,
+// as it may all through a load, it would scan that for each, and wait for every lock on the way.
+func (q *setQuery) searched(positions []int) string {
+	var names []string
+	for _, index := range q.Table.Indexes {
+		if slices.ContainsFunc(positions, func(at int) bool { return q.Columns[at].Name == index.Columns[0].Name }) {
+			names = append(names, quote(index.Name))
+		}
+	}
+	if names == nil {
+		return dialect.Table(q.Table.Name) + " t"
+	}
+	return dialect.Table(q.Table.Name) + " t FORCE INDEX (" + strings.Join(names, ", ") + ")"
 }
 
 func (q *setQuery) run(ctx context.Context) (result store.Result, err error) {
@@ -175,7 +191,7 @@ func (q *setQuery) updateEach(ctx context.Context, rows []int32) error {
 	c := q.clauses()
 	c.Value = func(at int) string { return string(appendLiteral(nil, &q.Columns[at].Type, values[at])) }
 	c.Compared, c.IsAbsent = nil, func(at int) string { return strconv.FormatBool(values[at].Absent()) }
-	update := "UPDATE " + dialect.Table(q.Table.Name) + " t SET "
+	update := "UPDATE " + q.searched(q.Key) + " SET "
 	if q.AddAnyway { // its guards must see the row as it was
 		update = "SET STATEMENT sql_mode = '" + strictMode + ",SIMULTANEOUS_ASSIGNMENT' FOR " + update
 	}

@@ -17,10 +17,10 @@ import (
 
 // parseURL reads a URL whose parameters are named as the mysql client's options are.
 // No error quotes it, since it may hold a password.
-func parseURL(text string) (*client.Config, error) {
+func parseURL(text string) (_ *client.Config, infile bool, _ error) {
 	u, err := url.Parse(text)
 	if err != nil || len(u.Path) < 2 {
-		return nil, errors.New("the MySQL URL is not valid; write mysql://USER:PASSWORD@HOST:PORT/DATABASE, " +
+		return nil, false, errors.New("the MySQL URL is not valid; write mysql://USER:PASSWORD@HOST:PORT/DATABASE, " +
 			"with special characters in the password percent-encoded")
 	}
 	params := u.Query()
@@ -42,12 +42,12 @@ func parseURL(text string) (*client.Config, error) {
 		mode = "verify_identity"
 	}
 	mode, certificate, key := strings.ToLower(cmp.Or(take("ssl-mode"), mode)), take("ssl-cert"), take("ssl-key")
-	if len(params) > 0 {
-		return nil, errors.New("a MySQL URL takes only the parameters socket, password, ssl-mode, ssl-ca, ssl-cert and ssl-key")
+	if infile = take("local-infile") != "0"; len(params) > 0 {
+		return nil, false, errors.New("a MySQL URL takes only the parameters socket, password, local-infile, ssl-mode, ssl-ca, ssl-cert and ssl-key")
 	}
 	config.AllowFallbackToPlaintext = mode == "preferred"
 	config.TLS, err = secure(mode, host, authority, certificate, key)
-	return config, err
+	return config, infile, err
 }
 
 // secure sets up TLS from a mode and the paths of PEM files.

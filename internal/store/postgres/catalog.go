@@ -58,7 +58,7 @@ func (t *tx) Describe(ctx context.Context, name store.Name) (*store.Table, error
 		params{values: [][]byte{[]byte(quoted), []byte(strings.ToLower(quoted))}},
 		func(row store.Row) { answer = slices.Clone(row[0]) })
 	if err != nil || answer == nil {
-		return nil, classify(err, nil)
+		return nil, mend(classify(err, nil), t.role, nil, "")
 	}
 	var d description
 	if err := json.Unmarshal(answer, &d); err != nil {

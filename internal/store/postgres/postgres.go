@@ -55,9 +55,9 @@ func (s *Store) String() string {
 func (s *Store) Connect(ctx context.Context) (store.Conn, error) {
 	pg, err := pgconn.ConnectConfig(ctx, s.config.Copy())
 	if err != nil {
-		return nil, classify(err, nil)
+		return nil, mend(classify(err, nil), s.config.User, nil, "")
 	}
-	return &conn{pg: pg}, nil
+	return &conn{pg: pg, role: s.config.User}, nil
 }
 
 // Dialect describes PostgreSQL.
@@ -71,6 +71,7 @@ var dialect = store.Dialect{
 	SystemColumns: []string{"tableoid", "xmin", "cmin", "xmax", "cmax", "ctid"},
 	ListTables:    "SELECT relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = current_schema() AND relkind IN ('r', 'p') AND NOT relispartition",
 	Locate:        "SELECT nspname FROM pg_namespace WHERE oid = (SELECT relnamespace FROM pg_class WHERE oid = coalesce(to_regclass(?), to_regclass(?)))",
+	Roles:         roles,
 	Writers:       min(max(runtime.GOMAXPROCS(0), 2), 3), // more than there are cores only get in each other's way
 	BatchBytes:    2 << 20,
 	Savepoints:    50, // past 64, every other session must look this one's up on disk

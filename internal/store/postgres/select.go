@@ -27,7 +27,7 @@ func (t *tx) Select(ctx context.Context, q store.Select, visit func([]*store.Col
 		}
 	}
 	_, err := rows.Close()
-	return classify(err, nil)
+	return mend(classify(err, nil), t.role, nil, q.Parts[0])
 }
 
 // wellKnown names the built-in types, whose numbers are the same in every database.

@@ -16,7 +16,8 @@ import (
 )
 
 type conn struct {
-	pg *pgconn.PgConn
+	pg   *pgconn.PgConn
+	role string
 	// pending are statements that travel with the next one, to save round trips.
 	pending []string
 	used    []*store.Table // by the open transaction
@@ -145,6 +146,7 @@ func (t *tx) Rollback() {
 }
 
 func (t *tx) Query(ctx context.Context, sql string, args ...store.Arg) (answer store.Answer, err error) {
+	defer func() { err = mend(err, t.role, nil, sql) }()
 	if len(args) == 0 {
 		result, err := t.exec(ctx, sql)
 		for _, row := range result.Rows {
@@ -179,6 +181,7 @@ func spell(args []store.Arg) [][]byte {
 }
 
 func (t *tx) Run(ctx context.Context, st *store.Statement) (result store.Result, err error) {
+	defer func() { err = mend(err, t.role, st, "") }()
 	if !slices.Contains(t.used, st.Table) {
 		t.used = append(t.used, st.Table)
 	}
