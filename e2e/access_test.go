@@ -23,7 +23,7 @@ var wantsDDL = regexp.MustCompile(`GRANT (USAGE, )?(CREATE|ALTER)|OWNER TO`)
 // restrict applies access before a rig's first command.
 func (r *rig) restrict() {
 	r.t.Helper()
-	if access == "" || r.url != r.db.URL || r.db.Kind == "sqlite" {
+	if access == "" || r.url != r.db.URL || r.administrator || r.db.Kind == "sqlite" {
 		return
 	}
 	r.becomeRole()
@@ -138,7 +138,7 @@ func TestInit(t *testing.T) {
 				r.load("t.csv", "--ledger-schema", books).alreadyLoaded()
 				r.run("rejects", "list", "--table", "t", "--ledger-schema", books).exits(clean).prints("duplicate key")
 				r.wantRows("SELECT line FROM "+books+".rowdock_rejects", "22")
-				r.wantRows(r.dialect.tables, "parents", "t")
+				r.wantTables("parents", "t")
 			})
 		})
 	}
@@ -153,7 +153,7 @@ func TestLedgerSchemaIsMadeOnFirstUse(t *testing.T) {
 		r.load(args...).alreadyLoaded()
 		r.exec("DROP TABLE t")
 		r.load(args...).writes(3)
-		r.wantRows(r.dialect.tables, "t")
+		r.wantTables("t")
 	})
 }
 
@@ -171,7 +171,9 @@ func TestTwoLoadsShareAPooler(t *testing.T) {
 	r.wantRows("SELECT (SELECT count(*) FROM t), count(*), max(note) FROM u", "501|500|a")
 }
 
-// userTables lists the tables, without those that an administrator made for a role.
-func (r *rig) userTables() []string {
-	return slices.DeleteFunc(r.rows(r.dialect.tables), func(name string) bool { return access != "" && strings.HasPrefix(name, "rowdock_") })
+// wantTables checks the names of all tables, but for those that restrict has made.
+func (r *rig) wantTables(want ...string) {
+	r.t.Helper()
+	got := slices.DeleteFunc(r.rows(r.dialect.tables), func(name string) bool { return access != "" && strings.HasPrefix(name, "rowdock_") })
+	must(r.t, differ("tables", got, want))
 }

@@ -25,7 +25,7 @@ func TestDryRun(t *testing.T) {
 		r.loadFile("t.csv", lateDuplicate+lines("22,many,1", "23,0,1", "24,1,9"), "--dry-run", "--batch-size", "3").
 			finishes(want).says("line 22")
 		r.wantRows("SELECT * FROM t")
-		must(r.t, differ("tables", r.userTables(), []string{"parents", "t"}))
+		r.wantTables("parents", "t")
 
 		r.load("t.csv").finishes(want)
 		r.load("t.csv", "--dry-run").alreadyLoaded()
@@ -36,7 +36,7 @@ func TestDryRun(t *testing.T) {
 func TestDryRunChangesNoSchema(t *testing.T) {
 	eachStore(t, func(_ *testing.T, r *rig) {
 		r.loadFile("t.csv", abc, "--dry-run").writes(3)
-		r.wantRows(r.dialect.tables)
+		r.wantTables()
 
 		r.exec("CREATE TABLE t (id integer)")
 		r.load("t.csv", "--dry-run", "--extra", "add").writes(3)

@@ -84,11 +84,9 @@ func TestRetryReadsAsTheLoadDid(t *testing.T) {
 }
 
 func TestInspect(t *testing.T) {
-	eachStore(t, func(t *testing.T, r *rig) {
+	eachStore(t, func(_ *testing.T, r *rig) {
 		r.write("orders.csv", lines("Order ID;Day;Price;Zip", "1;23.11.2025;1,5;00501"))
 		r.run("inspect", "orders.csv").exits(clean).prints(`";"`, "order_id", "day first", "decimal comma", "2025-11-23", "00501", "CREATE TABLE")
-		if r.hasTable("orders") || r.hasTable("rowdock_loads") {
-			t.Fatal("inspect wrote to the database")
-		}
+		r.wantTables()
 	})
 }

@@ -197,6 +197,6 @@ func TestCheckNamesTheLineAndTheNearestName(t *testing.T) {
 		check("", "").exits(clean)
 		check("children", "childern").exits(misuse).says("line 6", "children")
 		check("[ref]", "[reff]").exits(misuse).says("line 4", "reff")
-		r.wantRows(r.dialect.tables, "lines", "serials", "t")
+		r.wantTables("lines", "serials", "t")
 	})
 }

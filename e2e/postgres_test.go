@@ -145,6 +145,7 @@ func TestTableInAnotherSchema(t *testing.T) {
 	r, other := postgresRig(t), newRig(t, "postgres")
 	r.exec(notes)
 	other.exec(notes)
+	r.administrator = true
 	r.write("t.csv", lines("id,note", "1,a"))
 	r.load("t.csv", "--table", other.schema()+".t").writes(1)
 	other.wantRows("SELECT * FROM t", "1|a")

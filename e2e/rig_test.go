@@ -23,6 +23,8 @@ type rig struct {
 	dir     string
 	program string
 	url     string // rowdock's $ROWDOCK_DB
+
+	administrator bool // whatever access says
 }
 
 func newRig(t testdb.T, kind string) *rig {

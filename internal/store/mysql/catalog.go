@@ -47,9 +47,6 @@ func (t *tx) describe(ctx context.Context, name store.Name) (*store.Table, error
 	for _, row := range columns {
 		d.collations[string(row[0])] = string(row[2])
 	}
-	if now.view {
-		return nil, fmt.Errorf("%s is a view, and Rowdock cannot tell whether the tables behind it have transactions; name a table", name.Table)
-	}
 	d.read(now.sql)
 
 	if seen, err := t.seesTriggers(ctx, name); err != nil {
@@ -71,10 +68,7 @@ func (t *tx) describe(ctx context.Context, name store.Name) (*store.Table, error
 }
 
 // shape is all that a table's Version stands for.
-type shape struct {
-	sql, triggers string
-	view          bool
-}
+type shape struct{ sql, triggers string }
 
 var nextID = regexp.MustCompile(` AUTO_INCREMENT=\d+`)
 
@@ -86,10 +80,12 @@ func (t *tx) shape(ctx context.Context, name store.Name) (s shape, err error) {
 		"WHERE event_object_schema = "+literal(name.Schema)+" AND event_object_table = "+literal(name.Table)+" ORDER BY 1, 2")
 	if is(err, noTable, noDatabase) {
 		return s, nil
+	} else if err == nil && len(rows[0]) > 2 || is(err, tableDenied) && strings.Contains(err.Error(), "SHOW VIEW") {
+		return s, fmt.Errorf("%s is a view, and Rowdock cannot tell whether the tables behind it have transactions; name a table", name.Table)
 	} else if err != nil {
 		return s, err
 	}
-	return shape{string(rows[0][1]), store.Join(rows[1:], "", func(row store.Row) string { return fmt.Sprintf("%s", row) }), len(rows[0]) > 2}, nil
+	return shape{string(rows[0][1]), store.Join(rows[1:], "", func(row store.Row) string { return fmt.Sprintf("%s", row) })}, nil
 }
 
 func (t *tx) readable(ctx context.Context, name store.Name) (bool, error) {

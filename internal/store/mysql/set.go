@@ -171,17 +171,19 @@ func (q *setQuery) run(ctx context.Context) (result store.Result, err error) {
 	for i, hit := range result.Hits {
 		found[i] = hit.Row
 	}
+	slices.Sort(found)
+	found = slices.Compact(found)
 	var sql string
 	if q.Verb == store.Delete {
 		sql = "DELETE t FROM " + q.joined(c)
 	} else if set := c.Assignments(); set == "" {
 		return result, nil
 	} else if q.mariaDB && q.Table.Rewrites {
-		return result, q.updateEach(ctx, slices.Compact(found))
+		return result, q.updateEach(ctx, found)
 	} else {
 		sql = "UPDATE " + q.joined(c) + " SET " + set
 	}
-	return result, q.over(sql, slices.Compact(found), statementBytes, func(sql string, _ []int32) error { return q.do(ctx, sql) })
+	return result, q.over(sql, found, statementBytes, func(sql string, _ []int32) error { return q.do(ctx, sql) })
 }
 
 // updateEach does without a join. With one, and a BEFORE trigger, MariaDB turns
