@@ -87,7 +87,7 @@ func (c *conn) learn(row store.Row) error {
 
 	var major, minor, patch int
 	_, _ = fmt.Sscanf(version, "%d.%d.%d", &major, &minor, &patch) // a version of another form counts as too old
-	if release := major*10000 + minor*100 + patch; release < 80017 || c.mariaDB && release < 100600 {
+	if c.release = major*10000 + minor*100 + patch; c.release < 80017 || c.mariaDB && c.release < 100600 {
 		return fmt.Errorf("the server's version is %s; Rowdock needs MySQL 8.0.17 or MariaDB 10.6, or later", version)
 	}
 	return nil
