@@ -223,7 +223,7 @@ func (t *Type) NewTable(name store.Name, columns []*store.Column, d store.Dialec
 			return nil, err
 		}
 		for _, c := range key {
-			c.NotNull = true
+			c.NotNull, c.Type.Length = true, d.MaxKey/len(key)
 		}
 		table.Keys = []*store.Key{{Columns: key, Primary: true}}
 	} else if t.keyed() {

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/rowdock/rowdock/internal/value"
@@ -86,14 +85,8 @@ func (d Dialect) Definition(t *Table) []string {
 }
 
 func (d Dialect) createTable(condition string, t *Table, indexes []Index) string {
-	key := t.PrimaryKey()
-	parts := Join(t.Columns, ",\n  ", func(c *Column) string {
-		if key != nil && slices.Contains(key.Columns, c) {
-			c = d.inKey(*c, len(key.Columns))
-		}
-		return d.column(c)
-	})
-	if key != nil {
+	parts := Join(t.Columns, ",\n  ", d.column)
+	if key := t.PrimaryKey(); key != nil {
 		parts += ",\n  PRIMARY KEY (" + d.List(key.Columns) + ")"
 	}
 	for _, index := range indexes {
@@ -111,14 +104,6 @@ func (i Index) kind() string {
 		return "UNIQUE INDEX "
 	}
 	return "INDEX "
-}
-
-// inKey gives a column of any length its share of a key.
-func (d Dialect) inKey(c Column, columns int) *Column {
-	if t := &c.Type; t.Length == 0 && t.MaxBytes == 0 {
-		t.Length = d.MaxKey / columns
-	}
-	return &c
 }
 
 // AddColumn spells the statement that adds c to a table.

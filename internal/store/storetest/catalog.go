@@ -127,7 +127,7 @@ func values(r *rig) {
 
 // exactNames shows that a key in a new table, such as the ledger's, tells all texts apart.
 func exactNames(r *rig) {
-	name := &store.Column{Name: "name", NotNull: true}
+	name := &store.Column{Name: "name", Type: value.Type{Length: 255}, NotNull: true}
 	table := r.extend(nil, &store.Table{
 		Name: store.Name{Table: "t"}, Columns: []*store.Column{name}, Keys: []*store.Key{{Columns: []*store.Column{name}, Primary: true}},
 	})
