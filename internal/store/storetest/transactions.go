@@ -80,7 +80,8 @@ func (r *rig) count(tx store.Tx) []string {
 }
 
 func visibility(r *rig) {
-	if r.db.Exec(notes); r.dialect.Embedded { // nobody else can write meanwhile
+	table := r.table(notes)
+	if r.dialect.Embedded { // nobody else can write meanwhile
 		return
 	}
 	tx := r.begin()
@@ -90,6 +91,8 @@ func visibility(r *rig) {
 	tx.Rollback()
 
 	tx, err := r.conn.Read(r.ctx)
+	r.must(err)
+	_, err = tx.Run(r.ctx, r.statement(store.Find, table, "id"))
 	r.must(err)
 	r.want(r.count(tx), "1")
 	r.db.Exec("INSERT INTO t (id) VALUES (2)")
