@@ -28,8 +28,8 @@ var committing = []Setting{
 		positive(func(l *Load) *int { return &l.BulkSize })},
 	{"batch-size", "N", "", "the most records in a commit (default: a few megabytes of them)", AnyRetry,
 		positive(func(l *Load) *int { return &l.BatchSize })},
-	{"batch-timeout", "TIME", "1s", "the longest that records from a slow stream wait for their commit", OneLoad,
-		parsed(ParseDuration, func(l *Load) *time.Duration { return &l.BatchTimeout })},
+	{"batch-timeout", "TIME", "1s", "the longest that records from a slow stream wait for their commit; a broker's messages wait only if it is given", OneLoad,
+		parsed(ParseDuration, func(l *Load) *time.Duration { l.Lingers = true; return &l.BatchTimeout })},
 	{"retry-for", "TIME", "10m", "how long to keep trying through an outage", AnyRetry,
 		parsed(ParseDuration, func(l *Load) *time.Duration { return &l.RetryFor })},
 }

@@ -17,9 +17,10 @@ import (
 // Document is a named document type.
 type Document struct {
 	Load
-	Name     string
-	Publish  bool
-	KeepFeed time.Duration
+	Name      string
+	Publish   bool
+	KeepFeed  time.Duration
+	PublishTo Outlets
 
 	path  string
 	line  int
@@ -61,6 +62,7 @@ func (f *File) readDocument(name, node *yaml.Node) error {
 	if err := f.readType(d, &d.Load, node, 0); err != nil {
 		return err
 	}
+	d.Publish = d.Publish || d.PublishTo != Outlets{}
 	return d.Locate(d.Complete())
 }
 
@@ -87,6 +89,7 @@ func (f *File) readType(d *Document, l *Load, node *yaml.Node, depth int) error 
 	readers := keysOf(f, TypeSettings(depth > 0), l, d.lines)
 	if depth == 0 {
 		maps.Copy(readers, keysOf(f, DocumentOptions, d, nil))
+		readers["publish_to"] = f.outletsReader(d)
 	}
 	readers["children"] = func(_, node *yaml.Node) error {
 		return f.eachKey(node, nil, func(field, node *yaml.Node) error {

@@ -34,6 +34,7 @@ type Load struct {
 	BulkSize     int
 	BatchSize    int
 	BatchTimeout time.Duration
+	Lingers      bool // BatchTimeout was given, so that messages too wait for a batch to fill
 	RetryFor     time.Duration
 }
 
@@ -47,7 +48,11 @@ const (
 )
 
 // Default returns the settings that hold unless others are given.
-func Default() Load { return defaults(Settings) }
+func Default() Load {
+	l := defaults(Settings)
+	l.Lingers = false
+	return l
+}
 
 // Refreshes reports whether the load replaces rows.
 func (l *Load) Refreshes() bool { return l.Refresh || l.RefreshWhere != "" }

@@ -25,6 +25,8 @@ type Source struct {
 	DefersWhenDown     bool
 	SeparateConnection bool
 
+	Subscription
+
 	// Given are its own settings, which win over a document type's.
 	Given Given
 }
@@ -89,6 +91,7 @@ func (f *File) readSource(name, node *yaml.Node) error {
 	s, words := &Source{Name: name.Value}, lines{}
 	readers := keysOf(f, SourceOptions, s, words)
 	maps.Copy(readers, f.choices(SourceSettings, &s.Given))
+	maps.Copy(readers, f.subscriptionKeys(&s.Subscription, words))
 	readers["webhook"] = func(key, node *yaml.Node) (err error) {
 		var hook Hook
 		if err := f.read(node, keysOf(f, HookOptions, &hook, nil)); err != nil {
@@ -114,15 +117,15 @@ func (f *File) readSource(name, node *yaml.Node) error {
 		}
 	}
 	f.Sources[s.Name] = s
-	return nil
+	return f.completeSubscription(s, name)
 }
 
 // checkNames finds a name that leads nowhere. Without document types, any name may be a table's.
 func (f *File) checkNames(s *Source, words lines) error {
 	types := f.Names()
-	for i, name := range slices.Concat(s.Write, s.Read) {
+	for i, name := range slices.Concat(s.Write, s.Documents, s.Read) {
 		valid := types
-		if i >= len(s.Write) {
+		if i >= len(s.Write)+len(s.Documents) {
 			valid = slices.AppendSeq(slices.Clone(types), maps.Keys(f.Queries))
 		}
 		if len(types) > 0 && !slices.Contains(valid, name) {
@@ -133,7 +136,7 @@ func (f *File) checkNames(s *Source, words lines) error {
 }
 
 // Settings returns those by which the source's records of a type are written.
-func (s *Source) Settings(d *Document) Load { return s.Given.Over(d.Load) }
+func (s *Source) Settings(d *Document) Load { return s.over(s.Given.Over(d.Load)) }
 
 // Source returns the source of a name. One that is not configured has no settings and no rights.
 func (f *File) Source(name string) *Source { return cmp.Or(f.Sources[name], &Source{Name: name}) }

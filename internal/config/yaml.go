@@ -139,7 +139,7 @@ func (f *File) values(lines lines, take func(text string) error) reader {
 	}
 }
 
-var secrets = regexp.MustCompile(`token|secret|password|url`)
+var secrets = regexp.MustCompile(`token|secret|password|url|brokers`)
 
 // shown quotes a value as it was typed, without what the environment put in, unless it may be a secret.
 func shown(key, node *yaml.Node) string {

@@ -83,8 +83,10 @@ func (c *converter) record(i int32) *record.Fault {
 		}
 	}
 	if c.opPath != nil {
-		text, _, _ := c.scope.follow(c.opPath)
-		if c.ops[i] = parseOp(text); c.ops[i] == "" {
+		text, _, found := c.scope.follow(c.opPath)
+		if c.ops[i] = parseOp(text); !found && p.Mirrors {
+			c.ops[i] = p.Op
+		} else if c.ops[i] == "" {
 			cause := p.OpField + " is not an operation"
 			return &record.Fault{Code: "operation", Cause: cause, Message: fmt.Sprintf(
 				"%s: %s is not one of %v or 1 to 4", p.OpField, record.Quote(text), Ops)}
@@ -117,7 +119,7 @@ func (c *converter) record(i int32) *record.Fault {
 		row[at] = v
 		given++
 	}
-	if p.targets != nil || p.loadID != nil {
+	if p.targets != nil || p.loadID != nil || deleting && p.Mirrors {
 		if fault := c.compute(row, deleting); fault != nil {
 			return fault
 		}
@@ -171,6 +173,11 @@ func (c *converter) compute(row []value.Value, deleting bool) *record.Fault {
 		}
 		if fault := set(column, text, form); fault != nil {
 			return fault
+		}
+	}
+	if deleting && p.Mirrors && len(p.Key) == 1 && row[c.position(p.Key[0])].Absent() {
+		if key := c.scope.origin.envelope(c.scope.at).Key; key != nil && len(c.scope.in.FieldsOf(c.scope.at)) == 0 {
+			return set(p.Key[0], key, value.Quoted)
 		}
 	}
 	if p.number != nil {

@@ -52,6 +52,7 @@ var (
 	SkipOlder     = &record.Fault{Cause: "not newer than the stored row"}
 	SkipStamped   = &record.Fault{Cause: "row already has this load id or a later one"}
 	SkipRecovered = &record.Fault{Cause: "done already"}
+	SkipGone      = &record.Fault{Cause: "no such row to delete"}
 	SkipDropped   = &record.Fault{Cause: "dropped or sent elsewhere by a trigger or rule"}
 )
 

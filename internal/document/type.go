@@ -26,6 +26,10 @@ type Type struct {
 	RecordColumn  string
 	Recover       bool
 
+	// Mirrors says that records are changes that another table has had: one without an operation has
+	// Op, and a delete may give its key as the message's, and is skipped if its row is missing.
+	Mirrors bool
+
 	Spellings
 	Timezone string
 	Children []Child

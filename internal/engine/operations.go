@@ -101,6 +101,8 @@ func (a *applier) delete(rows *document.Rows, pick []int32) error {
 	for _, row := range missing {
 		if rows.Plan.Recover {
 			a.settle(rows, row, document.Skipped, document.SkipRecovered)
+		} else if rows.Plan.Mirrors {
+			a.settle(rows, row, document.Skipped, document.SkipGone)
 		} else if err == nil {
 			err = a.rejectMissing(rows, row)
 		}
