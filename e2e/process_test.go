@@ -47,7 +47,7 @@ func (r *rig) start(args ...string) *process {
 	p.cmd.Dir, p.cmd.Stdout, p.cmd.Stderr = r.dir, &p.stdout, &p.stderr
 	// The host's zone and locale must never matter, so every test runs far from UTC and English.
 	// With three processors, as many batches are under way as ever are.
-	p.cmd.Env = append(os.Environ(), "ROWDOCK_DB="+r.url, "GOMAXPROCS=3", "TZ=America/Denver", "LC_ALL=de_DE.UTF-8")
+	p.cmd.Env = append(os.Environ(), "ROWDOCK_DB="+r.url, "ROWDOCK_TOKEN="+r.token, "GOMAXPROCS=3", "TZ=America/Denver", "LC_ALL=de_DE.UTF-8")
 	r.t.Cleanup(cancel)
 
 	var err error

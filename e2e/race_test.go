@@ -40,4 +40,8 @@ func TestLoadsUnderTheRaceDetector(t *testing.T) {
 	}
 	r := watched("postgres", trial{schema: tr.schema})
 	tr.verify(r, r.startLoad("-", "--table", "t", "--run-key", "a", "--batch-size", "10").feed(tr.files["t.csv"]).wait())
+
+	r = watched("postgres", trial{schema: "SELECT 1"})
+	cable := r.plug()
+	sendUnderFaults(t, r, func() { cable.pull(true); cable.pull(false) })
 }

@@ -22,6 +22,7 @@ type rig struct {
 	dialect dialect
 	dir     string
 	program string
+	token   string // $ROWDOCK_TOKEN
 	url     string // rowdock's $ROWDOCK_DB
 
 	administrator bool // whatever access says
@@ -29,11 +30,15 @@ type rig struct {
 
 func newRig(t testdb.T, kind string) *rig {
 	t.Helper()
-	db := testdb.New(t, kind)
+	return rigOn(t, testdb.New(t, kind))
+}
+
+func rigOn(t testdb.T, db *testdb.DB) *rig {
+	t.Helper()
 	dir, err := os.MkdirTemp("", "rowdock-rig-")
 	must(t, err)
 	t.Cleanup(func() { must(t, os.RemoveAll(dir)) })
-	return &rig{t: t, db: db, dialect: dialects[kind], dir: dir, program: rowdock, url: db.URL}
+	return &rig{t: t, db: db, dialect: dialects[db.Kind], dir: dir, program: rowdock, token: adminToken, url: db.URL}
 }
 
 // eachKind runs f as a subtest for every store, in parallel with other tests.

@@ -38,7 +38,7 @@ const (
 )
 
 // Key is the setting's name in YAML.
-func (s Option[S]) Key() string { return strings.ReplaceAll(s.Name, "-", "_") }
+func (o Option[S]) Key() string { return strings.ReplaceAll(o.Name, "-", "_") }
 
 // Settings are all the settings of a load.
 var Settings = slices.Concat(writing, reading, committing)

@@ -74,7 +74,7 @@ func (f *File) read(node *yaml.Node, readers keys) error {
 var plurals = map[string]string{"map": "fields", "constant": "constants"}
 
 // YAMLKey is the option's name in a configuration.
-func (s Option[S]) YAMLKey() string { return cmp.Or(plurals[s.Name], s.Key()) }
+func (o Option[S]) YAMLKey() string { return cmp.Or(plurals[o.Name], o.Key()) }
 
 // reader is File.values, but refuses a list where only its last item would count.
 func (o Option[S]) reader(f *File, lines lines, take func(text string) error) reader {

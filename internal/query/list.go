@@ -103,7 +103,7 @@ func (r *Reader) filter(q *store.Select, name string, values []string) error {
 	}
 	c := r.Plan.Column(name)
 	switch {
-	case c == nil:
+	case c == nil || !strings.EqualFold(c.Name, name): // with punctuation ignored, id>=5 would find id 5
 		return mistake("there is no column %q to filter by; did you mean %s? A range is column.gte, .gt, .lte or .lt",
 			name, document.Nearest(name, strings.Split(store.Names(r.Plan.Table.Columns), ", ")))
 	case c.Type.Kind == value.JSON || c.Type.Kind == value.Array:

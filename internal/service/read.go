@@ -38,7 +38,7 @@ func (s *Service) Plan(ctx context.Context, typeName string) (plan *document.Pla
 
 // Documents runs a read of a type's documents, again if the tables have changed since they were last looked at.
 func (s *Service) Documents(ctx context.Context, typeName string, read func(context.Context, *query.Reader) ([]byte, error)) (answer []byte, err error) {
-	const attempts = 5
+	const attempts = 20
 	u := s.setup.Load()
 	u.mu.RLock()
 	plan := u.plans[typeName]
