@@ -59,7 +59,7 @@ func TestReadDocuments(t *testing.T) {
 		} {
 			must(t, differ(filter, ids(filter), r.rows("SELECT id FROM t WHERE "+where+" ORDER BY id")))
 		}
-		for _, bad := range []string{"custmer=a", "total.gte=x", "limit=0", "cursor=x", "id=1;2", "id%22--=1"} {
+		for _, bad := range []string{"custmer=a", "total.gte=x", "limit=0", "cursor=x", "id=1;2", "id%22--=1", "id>=5"} {
 			s.get("/v1/documents/t?" + bad).is(400)
 		}
 
@@ -77,7 +77,7 @@ func TestKeysOfEveryShape(t *testing.T) {
 		r.exec("CREATE TABLE t (a varchar(9), b date, at {instant}, ok boolean, PRIMARY KEY (a, b)); CREATE TABLE log (n integer)")
 		s := r.serve("")
 		s.post(`[{"a":"x/y é","b":"2025-01-02","at":"2025-01-02T04:00:00+01:00","ok":true},{"a":"x/y é","b":"2025-01-03"},{"a":"z","b":"2025-01-01"}]`).wrote(3)
-		s.get("/v1/documents/t/x%2Fy%20%C3%A9/2025-01-02").is(200, `{"a":"x/y é","b":"2025-01-02","at":"2025-01-02T03:00:00`, `"ok":true}`)
+		s.get("/v1/documents/t/x%2Fy%20%C3%A9/2025-01-02").is(200, `{"a":"x/y é","b":"2025-01-02","at":"2025-01-02T03:00:00`, map[bool]string{true: `"ok":1}`, false: `"ok":true}`}[r.db.Kind == "mysql"])
 		next := s.get("/v1/documents/t?limit=1").at("next")
 		s.get("/v1/documents/t?limit=1&cursor="+next).is(200, `"b":"2025-01-03"`)
 

@@ -156,5 +156,17 @@ func (t *tx) Run(ctx context.Context, st *store.Statement) (store.Result, error)
 	case st.Verb == store.Insert:
 		return t.insert(ctx, st)
 	}
-	return (&setQuery{tx: t, Statement: st, presence: st.Presence()}).run(ctx)
+	result, err := (&setQuery{tx: t, Statement: st, presence: st.Presence()}).run(ctx)
+	key := st.ColumnsAt(st.Key)
+	if err != nil || st.Verb != store.Update || !slices.ContainsFunc(st.Returning, func(c *store.Column) bool { return !slices.Contains(key, c) }) {
+		return result, err
+	}
+	// An update's hits have the values from before it.
+	after := &store.Statement{Verb: store.Find, Table: st.Table, Rows: st.Rows, Key: st.Key, Returning: st.Returning}
+	for _, hit := range result.Hits {
+		after.Pick = append(after.Pick, hit.Row)
+	}
+	slices.Sort(after.Pick)
+	after.Pick = slices.Compact(after.Pick)
+	return t.Run(ctx, after)
 }

@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -27,6 +28,9 @@ func (t *tx) Select(ctx context.Context, q store.Select, visit func([]*store.Col
 		}
 	}
 	_, err := rows.Close()
+	if e, ok := errors.AsType[*pgconn.PgError](err); ok && e.Code == readOnly && t.reads { // the query's fault, not a standby's
+		return err
+	}
 	return mend(classify(err, nil), t.role, nil, q.Parts[0])
 }
 
