@@ -88,12 +88,15 @@ func inherit(parent *document.Type) {
 
 // Limit sizes batches so that their memory is bounded, however short the records and however wide the table.
 func (l *Load) Limit(d store.Dialect, table *store.Table) record.Limit {
-	const bytesPerCell, mostBytes = 8, 16 << 20
+	const bytesPerCell, cellsPerRecord, mostBytes = 8, 4, 16 << 20
 	limit := record.Limit{Bytes: d.BatchBytes}
+	if l.Op != document.Insert || l.OpField != "" || l.Recover || l.Children != nil { // their statements need memory too
+		limit.Bytes = limit.Bytes * 2 / 3
+	}
 	if l.BatchSize > 0 {
 		limit.Bytes = mostBytes
 	}
-	limit.Records = max(1, limit.Bytes/bytesPerCell/max(4, len(table.Columns)))
+	limit.Records = max(1, limit.Bytes/bytesPerCell/(len(table.Columns)+cellsPerRecord))
 	if l.BatchSize > 0 {
 		limit.Records = min(limit.Records, l.BatchSize)
 	}

@@ -95,8 +95,10 @@ func (c *converter) record(i int32) *record.Fault {
 
 	op, row, given := c.Op(i), c.Row(i), 0
 	deleting := op == Delete // which reads only what finds the row
-	for _, f := range in.FieldsOf(int(i)) {
-		at := c.fields[f.Name]
+	fields, positions, parsers := in.FieldsOf(int(i)), c.fields, c.parsers
+	for n := range fields {
+		f := &fields[n]
+		at := positions[f.Name]
 		switch {
 		case at == extraField:
 			if c.extras[f.Name] == nil {
@@ -105,11 +107,11 @@ func (c *converter) record(i int32) *record.Fault {
 			return c.extras[f.Name]
 		case at == unusedField || deleting && !slices.Contains(c.needed, at):
 			continue
-		case !row[at].Absent():
+		case p.header == nil && !row[at].Absent(): // a header has been checked
 			return record.Unreadable("a field is given twice", "%q and another both mean %s", in.Names[f.Name], c.columns[at].Name)
 		}
-		text := in.Text(f)
-		v, fault := c.parsers[at].Parse(&c.scratch, text, f.Form)
+		text := in.TextOf(f)
+		v, fault := parsers[at].Parse(&c.scratch, text, f.Form)
 		if fault != nil {
 			return valueFault(c.columns[at], text, fault)
 		}

@@ -55,7 +55,10 @@ func (b *Batch) Raw(i int) []byte { return b.Data[b.Records[i].Start:b.Records[i
 func (b *Batch) FieldsOf(i int) []Field { return b.Fields[b.Records[i].From:b.Records[i].To] }
 
 // Text returns a field's text, without quotes or escapes.
-func (b *Batch) Text(f Field) []byte {
+func (b *Batch) Text(f Field) []byte { return b.TextOf(&f) }
+
+// TextOf is Text for hot loops, in which copying the field would show.
+func (b *Batch) TextOf(f *Field) []byte {
 	if f.Decoded {
 		return b.Decoded[f.Start:f.End]
 	}

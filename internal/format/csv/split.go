@@ -25,12 +25,17 @@ const lowBits, highBits = 0x0101010101010101, 0x8080808080808080
 func (c *Reader) split(b *record.Batch, at int, final bool) (end, next int, lines int64, state splitState) {
 	d := &c.dialect
 	data, start, delimiter, newline, quote := b.Data, at, d.Delimiter, d.Newline, d.Quote
-	delimiters, newlines := lowBits*uint64(delimiter), lowBits*uint64(newline)
 	unusual := d.Trim || d.NoQuote || d.Escape != 0
 	lines = 1
 	for name := 0; ; name++ {
 		if name > record.MaxNames {
 			b.Fields, state = b.Fields[:len(b.Fields)-1], tooWide
+		}
+		scanned := at
+		if !unusual {
+			before := len(b.Fields)
+			b.Fields, at, scanned = d.plainFields(b.Fields, data, at, name)
+			name += len(b.Fields) - before
 		}
 		// Filled in place: copying a struct that was just written in parts stalls the processor.
 		b.Fields = append(b.Fields, record.Field{})
@@ -44,16 +49,7 @@ func (c *Reader) split(b *record.Batch, at int, final bool) (end, next int, line
 			}
 			lines += int64(bytes.Count(data[from:at], []byte{newline}))
 		} else {
-			// Look for the field's end eight bytes at a time.
-			for ; at+8 <= len(data); at += 8 {
-				word := binary.LittleEndian.Uint64(data[at:])
-				d, n := word^delimiters, word^newlines
-				if found := ((d-lowBits)&^d | (n-lowBits)&^n) & highBits; found != 0 {
-					at += bits.TrailingZeros64(found) / 8
-					break
-				}
-			}
-			for at < len(data) && data[at] != delimiter && data[at] != newline {
+			for at = scanned; at < len(data) && data[at] != delimiter && data[at] != newline; {
 				at++
 			}
 			field.End = uint32(at)
@@ -71,12 +67,40 @@ func (c *Reader) split(b *record.Batch, at int, final bool) (end, next int, line
 			if !field.Decoded {
 				field.End = max(field.Start, min(field.End, uint32(end)))
 			}
-		}
-		if last {
 			return end, next, lines, state
 		}
 		at++
 	}
+}
+
+// plainFields appends the unquoted fields at data[start:] that a delimiter ends,
+// looking at eight bytes at a time. It returns where the next field starts, and
+// how far that is known to go on.
+func (d *Dialect) plainFields(fields []record.Field, data []byte, start, name int) (_ []record.Field, next, scanned int) {
+	delimiters, newlines := lowBits*uint64(d.Delimiter), lowBits*uint64(d.Newline)
+	at := start
+	for ; at+8 < len(data) && data[start] != d.Quote; at += 8 {
+		word := binary.LittleEndian.Uint64(data[at:])
+		for found := zeroBytes(word^delimiters) | zeroBytes(word^newlines); found != 0; found &= found - 1 {
+			end := at + bits.TrailingZeros64(found)/8
+			if data[end] != d.Delimiter || name >= record.MaxNames {
+				return fields, start, end
+			}
+			fields = append(fields, record.Field{})
+			field := &fields[len(fields)-1]
+			field.Start, field.End, field.Name = uint32(start), uint32(end), uint16(name)
+			if name, start = name+1, end+1; data[start] == d.Quote {
+				return fields, start, start
+			}
+		}
+	}
+	return fields, start, at
+}
+
+// zeroBytes sets the high bit of each byte that is zero.
+func zeroBytes(word uint64) uint64 {
+	const rest = ^uint64(highBits)
+	return ^((word&rest + rest) | word | rest)
 }
 
 // field completes a field that may be quoted, padded or escaped, and returns

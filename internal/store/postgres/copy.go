@@ -18,10 +18,10 @@ import (
 func (t *tx) copy(ctx context.Context, st *store.Statement, given []int) (store.Result, error) {
 	columns := st.ColumnsAt(given)
 	sql := "COPY " + dialect.Table(st.Table.Name) + " (" + dialect.List(columns) + ") FROM STDIN"
-	data := &copyData{st: st, given: given, left: st.Pick, buffer: t.buffer[:0]}
+	data := &copyData{st: st, given: given, left: st.Pick}
 	if !slices.ContainsFunc(columns, func(c *store.Column) bool { return c.Type.Kind == value.Array || c.Type.Kind == value.Other }) {
 		sql += " (FORMAT binary)"
-		data.buffer = append(data.buffer, "PGCOPY\n\xff\r\n\x00"+"\x00\x00\x00\x00"+"\x00\x00\x00\x00"...)
+		data.waiting = []byte("PGCOPY\n\xff\r\n\x00" + "\x00\x00\x00\x00" + "\x00\x00\x00\x00")
 		for _, c := range columns {
 			data.wires = append(data.wires, wireOf(&c.Type))
 		}
@@ -29,13 +29,11 @@ func (t *tx) copy(ctx context.Context, st *store.Statement, given []int) (store.
 
 	tag, err := t.pg.CopyFrom(ctx, data, t.script(sql))
 	if err == nil {
-		t.buffer = data.buffer
 		if !st.Table.Rewrites {
 			return store.Result{}, nil
 		}
 		return store.Result{Dropped: len(st.Pick) - int(tag.RowsAffected())}, nil
 	}
-	t.buffer = nil // after a lost connection the library may still be reading into it
 	classified := classify(err, t.used)
 	if refusal, ok := errors.AsType[*store.Refusal](classified); ok {
 		if line := copyLine(err, st.Table); line >= 1 && line <= len(st.Pick) {
@@ -90,31 +88,41 @@ func copyLine(err error, table *store.Table) int {
 // copyData encodes rows as they are sent, so the server works meanwhile and
 // rows after a refused one are mostly never encoded.
 type copyData struct {
-	st     *store.Statement
-	given  []int
-	wires  []wire // nil for text
-	left   []int32
-	buffer []byte
-	sent   int
-	text   []byte
+	st              *store.Statement
+	given           []int
+	wires           []wire // nil for text
+	left            []int32
+	longest         int // of the rows so far, to tell whether the next is likely to fit
+	buffer, waiting []byte
+	text            []byte
 }
 
+// Read encodes rows straight into out. What does not fit waits in the buffer.
 func (d *copyData) Read(out []byte) (int, error) {
-	if len(d.buffer)-d.sent < len(out) {
-		d.buffer, d.sent = d.buffer[:copy(d.buffer, d.buffer[d.sent:])], 0
-		for ; len(d.left) > 0 && len(d.buffer) < len(out); d.left = d.left[1:] {
-			if row := d.st.Row(d.left[0]); d.wires != nil {
-				d.buffer = d.appendBinary(d.buffer, row)
-			} else {
-				d.buffer = d.appendText(d.buffer, row)
+	data := out[:copy(out, d.waiting):len(out)]
+	d.waiting = d.waiting[len(data):]
+	for ; len(d.left) > 0 && len(data) < len(out); d.left = d.left[1:] {
+		if len(out)-len(data) > 2*d.longest {
+			if grown := d.appendRow(data); len(grown) <= len(out) {
+				d.longest, data = max(d.longest, len(grown)-len(data)), grown
+				continue
 			}
 		}
+		d.buffer = d.appendRow(d.buffer[:0])
+		n := copy(out[len(data):], d.buffer)
+		data, d.waiting, d.longest = out[:len(data)+n], d.buffer[n:], max(d.longest, len(d.buffer))
 	}
-	n := copy(out, d.buffer[d.sent:])
-	if d.sent += n; len(d.left) == 0 && d.sent == len(d.buffer) {
-		return n, io.EOF
+	if len(d.left) == 0 && len(d.waiting) == 0 {
+		return len(data), io.EOF
 	}
-	return n, nil
+	return len(data), nil
+}
+
+func (d *copyData) appendRow(dst []byte) []byte {
+	if d.wires == nil {
+		return d.appendText(dst, d.st.Row(d.left[0]))
+	}
+	return d.appendBinary(dst, d.st.Row(d.left[0]))
 }
 
 func (d *copyData) appendBinary(dst []byte, row []value.Value) []byte {

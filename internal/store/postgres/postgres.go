@@ -63,6 +63,9 @@ func (s *Store) Connect(ctx context.Context) (store.Conn, error) {
 // Dialect describes PostgreSQL.
 func (*Store) Dialect() store.Dialect { return dialect }
 
+// More writers than there are cores only get in each other's way.
+var writers = min(max(runtime.GOMAXPROCS(0), 2), 3)
+
 var dialect = store.Dialect{
 	Quote:         store.QuoteStandard,
 	TypeName:      typeName,
@@ -72,9 +75,9 @@ var dialect = store.Dialect{
 	ListTables:    "SELECT relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = current_schema() AND relkind IN ('r', 'p') AND NOT relispartition",
 	Locate:        "SELECT nspname FROM pg_namespace WHERE oid = (SELECT relnamespace FROM pg_class WHERE oid = coalesce(to_regclass(?), to_regclass(?)))",
 	Roles:         roles,
-	Writers:       min(max(runtime.GOMAXPROCS(0), 2), 3), // more than there are cores only get in each other's way
-	BatchBytes:    2 << 20,
-	Savepoints:    50, // past 64, every other session must look this one's up on disk
+	Writers:       writers,
+	BatchBytes:    9 << 20 / (writers + 1), // so that memory does not depend on them
+	Savepoints:    50,                      // past 64, every other session must look this one's up on disk
 }
 
 var typeNames = map[value.Kind]string{
