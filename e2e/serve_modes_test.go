@@ -233,7 +233,7 @@ func TestServeThroughAnOutage(t *testing.T) {
 }
 
 func TestAnUnansweredCommitIsNeverDeferred(t *testing.T) {
-	for name, f := range map[string]fault{"lost": {request: isCommit}, "unanswered": {reply: isCommitReply}, "late": {request: isCommit, late: true}} {
+	for name, f := range map[string]fault{"lost": {request: isCommit}, "unanswered": {reply: isCommit}, "late": {request: isCommit, late: true}} {
 		t.Run(name, func(t *testing.T) {
 			r := postgresRig(t)
 			r.exec(arrivals)
