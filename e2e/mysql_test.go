@@ -92,10 +92,12 @@ func TestMySQLTables(t *testing.T) {
 		csv:  lines("id,note", "1,abc", "2,abd", "1,x", "3,abe"),
 		rows: []string{"1|x", "3|abe"}, written: 3, rejects: []int{3},
 	}, {
-		name:   "a sum is never clamped",
-		schema: "CREATE TABLE t (id integer PRIMARY KEY, n tinyint unsigned); INSERT INTO t VALUES (1, 200), (2, 1)", args: op("update", "--add", "n"),
-		csv:  lines("id,n", "1,100", "2,100"),
-		rows: []string{"1|200", "2|101"}, written: 1, rejects: []int{2},
+		name: "a sum is never clamped",
+		schema: `CREATE TABLE t (id integer PRIMARY KEY, n tinyint unsigned, d decimal(3,1), b bigint, f float);
+			INSERT INTO t VALUES (1, 200, 99, 9223372036854775807, 3e38), (2, 1, 1, 1, 1)`,
+		args:  op("update", "--add", "n", "--add", "d", "--add", "b", "--add", "f"),
+		csv:   lines("id,n,d,b,f", "1,100,,,", "1,,1,,", "1,,,1,", "1,,,,3e38", "2,100,1,1,1"),
+		query: "SELECT n, d, b, f < 3.1e38 FROM t", rows: []string{"200|99.0|9223372036854775807|1", "101|2.0|2|1"}, written: 1, rejects: []int{2, 3, 4, 5},
 	}, {
 		name: "a trigger does not turn NULL into zero",
 		schema: `CREATE TABLE t (id integer PRIMARY KEY, a integer NOT NULL, b integer NOT NULL); INSERT INTO t VALUES (1, 1, 1), (2, 2, 2);

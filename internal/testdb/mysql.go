@@ -67,6 +67,7 @@ var mysqlSpellings = []struct {
 	{regexp.MustCompile(` DEFERRABLE INITIALLY DEFERRED| DEFAULT NULL`), ""},
 	{regexp.MustCompile(` text( UNIQUE| PRIMARY| DEFAULT| NOT NULL)`), " varchar(255)$1"},
 	{regexp.MustCompile(` text\b`), " longtext"},
+	{regexp.MustCompile(` AS (integer|bigint)\)`), " AS signed)"},
 	{regexp.MustCompile(` timestamp\b`), " datetime"},
 	{regexp.MustCompile(`REFERENCES (\w+)(,|\)| ON| *$)`), "REFERENCES $1 (id)$2"},
 	{regexp.MustCompile(`(\w) (CONSTRAINT \w+ CHECK)`), "$1, $2"},

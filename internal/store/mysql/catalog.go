@@ -97,9 +97,9 @@ func (t *tx) readable(ctx context.Context, name store.Name) (bool, error) {
 }
 
 // seesTriggers reports whether the catalog would list a table's triggers.
-// That takes the right TRIGGER, except that a recent MariaDB shows them to whoever may write it.
+// MariaDB shows them to whoever may write it; MySQL only with the right TRIGGER.
 func (t *tx) seesTriggers(ctx context.Context, name store.Name) (seen bool, err error) {
-	if t.mariaDB && t.release >= 101100 {
+	if t.mariaDB {
 		return true, nil
 	}
 	grants, err := t.query(ctx, "SHOW GRANTS")

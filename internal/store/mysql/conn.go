@@ -27,7 +27,6 @@ type conn struct {
 
 	database, role string
 	mariaDB        bool
-	release        int  // 101119 for 10.11.19
 	infile         bool // LOAD DATA LOCAL is allowed
 	foldsNames     bool // of tables, to lower case
 	maxPacket      int

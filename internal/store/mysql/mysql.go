@@ -1,4 +1,4 @@
-// Package mysql writes to MySQL 8.0.17 and MariaDB 10.6, and later. It needs no
+// Package mysql writes to MySQL 8.0.32 and MariaDB 10.11, and later. It needs no
 // temporary table, and sets all that it relies on in its own sessions.
 package mysql
 
@@ -44,12 +44,10 @@ func (s *Store) String() string {
 	return fmt.Sprintf("mysql://%s@%s/%s", c.User, c.Addr, c.DBName)
 }
 
-const strictMode = "STRICT_ALL_TABLES,ERROR_FOR_DIVISION_BY_ZERO,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION"
-
 // settings undo whatever a server's configuration could do to values, results and messages.
 // Without autocommit, nothing that follows a hidden end of the transaction can commit by itself.
 const settings = `SET NAMES utf8mb4;
-	SET sql_mode = '` + strictMode + `',
+	SET sql_mode = 'STRICT_ALL_TABLES,ERROR_FOR_DIVISION_BY_ZERO,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION',
 		autocommit = 0, completion_type = 0, time_zone = '+00:00', lc_messages = 'en_US',
 		foreign_key_checks = 1, unique_checks = 1 /*M! , check_constraint_checks = 1 */,
 		sql_safe_updates = 0, sql_auto_is_null = 0, sql_big_selects = 1, sql_quote_show_create = 1,
@@ -87,8 +85,8 @@ func (c *conn) learn(row store.Row) error {
 
 	var major, minor, patch int
 	_, _ = fmt.Sscanf(version, "%d.%d.%d", &major, &minor, &patch) // a version of another form counts as too old
-	if c.release = major*10000 + minor*100 + patch; c.release < 80017 || c.mariaDB && c.release < 100600 {
-		return fmt.Errorf("the server's version is %s; Rowdock needs MySQL 8.0.17 or MariaDB 10.6, or later", version)
+	if release := major*10000 + minor*100 + patch; release < 80032 || c.mariaDB && release < 101100 {
+		return fmt.Errorf("the server's version is %s; Rowdock needs MySQL 8.0.32 or MariaDB 10.11, or later", version)
 	}
 	return nil
 }

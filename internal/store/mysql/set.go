@@ -90,7 +90,7 @@ func (q *setQuery) declarations() (list string) {
 		if !c.isAbsent {
 			as = carrier(q.Columns[c.at])
 		}
-		list += fmt.Sprintf(", rowdock_%d %s PATH '$[%[1]d]'", i, as)
+		list += fmt.Sprintf(", rowdock_%d %s PATH '$[%[1]d]' ERROR ON ERROR", i, as)
 	}
 	return list
 }
@@ -178,36 +178,12 @@ func (q *setQuery) run(ctx context.Context) (result store.Result, err error) {
 		sql = "DELETE t FROM " + q.joined(c)
 	} else if set := c.Assignments(); set == "" {
 		return result, nil
-	} else if q.mariaDB && q.Table.Rewrites {
+	} else if !q.joinsSafely() {
 		return result, q.updateEach(ctx, found)
 	} else {
 		sql = "UPDATE " + q.joined(c) + " SET " + set
 	}
 	return result, q.over(sql, found, statementBytes, func(sql string, _ []int32) error { return q.do(ctx, sql) })
-}
-
-// updateEach does without a join. With one, and a BEFORE trigger, MariaDB turns
-// NULL into zero for a NOT NULL column, and does not even warn.
-func (q *setQuery) updateEach(ctx context.Context, rows []int32) error {
-	var values []value.Value
-	c := q.clauses()
-	c.Value = func(at int) string { return string(appendLiteral(nil, &q.Columns[at].Type, values[at])) }
-	c.Compared, c.IsAbsent = nil, func(at int) string { return strconv.FormatBool(values[at].Absent()) }
-	update := "UPDATE " + q.searched(q.Key) + " SET "
-	if q.AddAnyway { // its guards must see the row as it was
-		update = "SET STATEMENT sql_mode = '" + strictMode + ",SIMULTANEOUS_ASSIGNMENT' FOR " + update
-	}
-	for len(rows) > 0 {
-		sql, n := q.fill(nil, ';', rows, statementBytes, func(sql []byte, row int32) []byte {
-			values = q.Row(row)
-			return append(sql, update+c.Assignments()+" WHERE "+c.Where()...)
-		})
-		if err := q.do(ctx, string(sql)); err != nil {
-			return blame(err, nil)
-		}
-		rows = rows[n:]
-	}
-	return nil
 }
 
 // group must see all rows in one query.

@@ -150,16 +150,16 @@ func charsetOf(collation string) string {
 	return charset
 }
 
-// carrier is the type in which JSON_TABLE holds a column's values. It clamps
-// and cuts without a word, so the type must hold whatever Rowdock lets through.
+// carrier is the type in which JSON_TABLE holds a column's values. It must
+// hold whatever Rowdock lets through, so that the column itself decides.
 func carrier(c *store.Column) string {
 	t, text := &c.Type, " CHARACTER SET utf8mb4"
 	if charsetOf(c.Collation) == "utf8mb4" {
 		text += " COLLATE " + c.Collation
 	}
 	switch {
-	case c.BaseType == "bit":
-		return "bigint unsigned"
+	case c.BaseType == "bit" || c.BaseType == "bigint" && t.Kind == value.Decimal: // which may end in .0
+		return "decimal(20,0)"
 	case t.Kind == value.Float && t.Bits == 32 || c.BaseType == "double" && c.FullType != "double": // the latter has a range of its own
 		return "double"
 	case t.Kind == value.Decimal && t.Precision > 0: // it may be unsigned

@@ -23,7 +23,8 @@ func Run(t *testing.T, kind string, open func(url string) (store.Store, error)) 
 		"queries": queries, "select": selects,
 		"describe": describe, "extend": extend, "values": values, "exact names": exactNames,
 		"insert": insert, "returning": returning, "refusals": refusals, "a refusal among many": refusalAmongMany,
-		"find": find, "update": update, "guards": guards, "delete": remove, "screen": screen, "group": group,
+		"find": find, "update": alsoWithTriggers(update), "guards": alsoWithTriggers(guards),
+		"delete": remove, "screen": screen, "group": group,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -86,8 +86,18 @@ func find(r *rig) {
 	r.want(r.run(st), says(many, 0))
 }
 
-func update(r *rig) {
-	table := r.table(stock)
+// alsoWithTriggers repeats a check for a table that may have triggers, which a store may write in another way.
+func alsoWithTriggers(check func(*rig, *store.Table)) func(*rig) {
+	return func(r *rig) {
+		for _, triggers := range []bool{false, true} {
+			table := r.table("DROP TABLE IF EXISTS t;" + stock)
+			table.Triggers, table.Rewrites = triggers, triggers
+			check(r, table)
+		}
+	}
+}
+
+func update(r *rig, table *store.Table) {
 	st := r.statement(store.Update, table, "id|qty|note", "1|-|x", "2|2|NULL", "9|9|y", "3|30|-")
 	st.Key, st.Set, st.Returning = []int{0}, []store.Assignment{{At: 1}, {At: 2}}, table.Columns[:1]
 	r.want(r.run(st), "0 0 1", "1 0 2", "3 0 3")
@@ -107,8 +117,7 @@ func update(r *rig) {
 	r.want(r.run(st), "0 0", "1 0", "2 0")
 }
 
-func guards(r *rig) {
-	table := r.table(stock)
+func guards(r *rig, table *store.Table) {
 	st := r.statement(store.Find, table, "id|version|qty|note", "1|5|1|x", "2|4|1|x", "3|0|1|x")
 	st.Key, st.Guards = []int{0}, []store.Guard{{At: []int{1}, OrEqual: true}, {At: []int{1, 2}}}
 	r.want(r.run(st), "0 2", "1 1", "2 0")
