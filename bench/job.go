@@ -18,6 +18,8 @@ import (
 type job struct {
 	work *work
 	tool tool
+	// traffic, if set, runs the job and checks it, in place of one run of the tool.
+	traffic func(context.Context, setting) (perSecond, megabytes float64, err error)
 
 	seconds   []float64
 	megabytes []float64
@@ -61,6 +63,11 @@ func (j *job) run(ctx context.Context, scratch string) (err error) {
 		return err
 	}
 	if err := j.work.prepare(ctx, db); err != nil {
+		return err
+	}
+	if j.traffic != nil {
+		perSecond, megabytes, err := j.traffic(ctx, setting{db, file, scratch})
+		j.seconds, j.megabytes = append(j.seconds, float64(j.work.input.size)/perSecond), append(j.megabytes, megabytes)
 		return err
 	}
 	args, err := j.tool.args(setting{db, file, scratch})
