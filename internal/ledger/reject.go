@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/rowdock/rowdock/internal/record"
 	"github.com/rowdock/rowdock/internal/store"
 	"github.com/rowdock/rowdock/internal/value"
@@ -29,15 +31,19 @@ type Reject struct {
 
 func (r *Reject) cells() []cell {
 	var text value.Type
+	digest := cell{"cause_digest", integer, func() value.Value { return value.OfInt(causeDigest(r.Cause)) }, func(value.Value) {}}
 	return []cell{
 		intCell("id", &r.ID), intCell("load_id", &r.Load), textCell("target_table", shortText, &r.Target),
 		textCell("source", text, &r.Source), intCell("line", &r.Line), intCell("record_number", &r.Number),
 		orNull(textCell("position", text, &r.Position)), orNull(textCell("envelope", text, &r.Envelope)),
 		orNull(textCell("column_name", text, &r.Column)), textCell("code", text, &r.Code),
-		textCell("cause", text, &r.Cause), textCell("message", text, &r.Message), bytesCell("raw", &r.Raw),
+		textCell("cause", text, &r.Cause), digest, textCell("message", text, &r.Message), bytesCell("raw", &r.Raw),
 		timeCell("rejected_at", &r.RejectedAt), timeCell("closed_at", &r.ClosedAt), orNull(textCell("resolution", text, &r.Resolution)),
 	}
 }
+
+// causeDigest stands for a cause in an index, where a text of any length cannot.
+func causeDigest(cause string) int64 { return int64(xxh3.HashString(Storable(cause))) }
 
 // AddRejects stores rejects by the store's bulk path. Those with an ID keep it.
 func (l *Ledger) AddRejects(ctx context.Context, tx store.Tx, rejects []Reject) error {
@@ -99,7 +105,7 @@ func (f RejectFilter) where() (where string, args []store.Arg) {
 		where, args = where+" AND code = ?", append(args, store.Text(f.Code))
 	}
 	if f.Cause != "" {
-		where, args = where+" AND cause = ?", append(args, store.Text(Storable(f.Cause)))
+		where, args = where+" AND cause_digest = ?", append(args, store.Int(causeDigest(f.Cause)))
 	}
 	if f.IDs != nil {
 		where += " AND id IN (" + store.Join(f.IDs, ", ", func(id int64) string { return strconv.FormatInt(id, 10) }) + ")"
@@ -144,8 +150,10 @@ type Group struct {
 // Groups counts open rejects by load and cause, the commonest cause first.
 func (l *Ledger) Groups(ctx context.Context, tx store.Tx, f RejectFilter) (groups []Group, err error) {
 	where, args := f.where()
-	answer, err := l.query(ctx, tx, "SELECT load_id, target_table, source, cause, count(*), min(line) FROM {rejects} WHERE "+where+
-		" GROUP BY load_id, target_table, source, cause ORDER BY 1, 5 DESC, 6", args...)
+	// The inner query reads only an index.
+	answer, err := l.query(ctx, tx, "SELECT load_id, target_table, source, cause, size, first_line FROM "+
+		"(SELECT min(id) AS first_id, count(*) AS size, min(line) AS first_line FROM {rejects} WHERE "+where+" GROUP BY load_id, cause_digest) g "+
+		"JOIN {rejects} ON id = first_id ORDER BY 1, 5 DESC, 6", args...)
 	for _, row := range answer.Rows {
 		groups = append(groups, Group{number(row[0]), string(row[1]), string(row[2]), string(row[3]), number(row[4]), number(row[5])})
 	}

@@ -29,16 +29,28 @@ func (l *Ledger) List(ctx context.Context, tx store.Tx, f Filter, limit int64) (
 	if err != nil {
 		return nil, err
 	}
-	groups, err := l.Groups(ctx, tx, RejectFilter{Filter: f})
 	open := map[int64]int64{}
-	for _, group := range groups {
-		open[group.Load] += group.Count
-	}
-	listed := []Listed{}
 	for _, o := range loads {
-		listed = append(listed, Listed{o.ID, o.Target, o.Source, o.Op, o.RunKey, o.LoadID, o.Status, o.Tally, open[o.ID], o.StartedAt, o.LatestAt})
+		if o.Rejected > 0 && err == nil {
+			open[o.ID], err = l.number(ctx, tx, "SELECT count(*) FROM {rejects} WHERE load_id = ? AND closed_at IS NULL", store.Int(o.ID))
+		}
 	}
-	return listed, err
+	return listed(loads, func(o Load) int64 { return open[o.ID] }), err
+}
+
+// ListUnfinished lists the loads that are running or have stopped. To be cheap enough to watch, it takes all their rejects as open.
+func (l *Ledger) ListUnfinished(ctx context.Context, tx store.Tx, f Filter, limit int64) ([]Listed, error) {
+	where, args := f.where("id")
+	loads, err := l.loads(ctx, tx, where+" AND status = ? ORDER BY id DESC LIMIT ?", append(args, store.Text(string(Unfinished)), store.Int(limit))...)
+	return listed(loads, func(o Load) int64 { return o.Rejected }), err
+}
+
+func listed(loads []Load, open func(Load) int64) []Listed {
+	all := []Listed{}
+	for _, o := range loads {
+		all = append(all, Listed{o.ID, o.Target, o.Source, o.Op, o.RunKey, o.LoadID, o.Status, o.Tally, open(o), o.StartedAt, o.LatestAt})
+	}
+	return all
 }
 
 // ShownReject is a reject as the command line and the API show it.

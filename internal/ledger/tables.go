@@ -30,7 +30,7 @@ var tables = []*store.Table{
 	keyed(targetsTable, 1,
 		&store.Column{Name: "target_table", Type: shortText, NotNull: true}, &store.Column{Name: "last_load_id", Type: integer, NotNull: true}),
 	indexed(tableOf(store.Name{Table: loadsTable}, new(Load).cells()), "target_table name", "target_table first_digest", "target_table id"),
-	indexed(tableOf(store.Name{Table: rejectsTable}, new(Reject).cells()), "load_id id"),
+	indexed(tableOf(store.Name{Table: rejectsTable}, new(Reject).cells()), "load_id id", "load_id cause_digest id closed_at line"),
 	indexed(seenDefinition(""), "expires_at"),
 	unique(tableOf(store.Name{Table: positionsTable}, new(Bookmark).cells()), "source part"),
 	unique(tableOf(store.Name{Table: modesTable}, new(ModeChange).cells()), "source"),
