@@ -40,6 +40,9 @@ func addOptions[S any](command *cobra.Command, options []config.Option[S]) *conf
 			flag.Value = switchFlag[S]{optionFlag[S]{o, given}}
 			flag.DefValue = "false"
 		}
+		if words := o.Words(); words != nil {
+			cobra.CheckErr(command.RegisterFlagCompletionFunc(o.Name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)))
+		}
 	}
 	return given
 }

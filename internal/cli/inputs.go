@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
@@ -27,11 +26,6 @@ func (a *app) inputs(ctx context.Context, args []string, options format.Options)
 		inputs = append(inputs, found...)
 	}
 	return inputs, nil
-}
-
-// tableFor names the table of an input for which none is given.
-func tableFor(input *file.Input) string {
-	return cmp.Or(document.SnakeCase(input.TableName()), "data")
 }
 
 func closeAll(inputs []*file.Input) {

@@ -95,7 +95,7 @@ func (c *loadCommand) run(ctx context.Context, args []string) error {
 	for n, input := range inputs {
 		loader := &file.Loader{Pool: pool, LedgerSchema: c.ledgerSchema, Settings: settings, Input: input}
 		if settings.Table == "" {
-			loader.Settings.Table = tableFor(input)
+			loader.Settings.Table = input.DefaultTable()
 		}
 		err := c.load(ctx, loader)
 		if input.Close(); err != nil && n > 0 { // something has been written, so this is no mere misuse

@@ -26,7 +26,7 @@ import (
 )
 
 // stateOption is the one option of the server that the commands beside it need.
-var stateOption = slices.DeleteFunc(slices.Clone(config.ServerOptions), func(o config.Option[config.Server]) bool { return o.Name != "state" })
+var stateOption = config.ServerOptionsNamed("state")
 
 // client calls a running server as its admin. Only the server knows which writes are in flight.
 type client struct {

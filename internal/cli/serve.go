@@ -28,6 +28,8 @@ type instance struct {
 	*app
 	path  string
 	given *config.Choices[config.Server]
+
+	listening func(url, token string) // may be nil
 }
 
 func (a *app) instance(command *cobra.Command, options []config.Option[config.Server]) *instance {
@@ -108,6 +110,9 @@ func (i *instance) serve(ctx context.Context) error {
 		}
 	}()
 	log.Info("listening", "url", url, "database", pool.String(), "state", s.Folder)
+	if i.listening != nil {
+		i.listening(url, token)
+	}
 	defer context.AfterFunc(ctx, func() { log.Info("stopping once the work in flight is done") })()
 	return api.Serve(ctx, listener)
 }

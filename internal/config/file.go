@@ -88,8 +88,13 @@ func ReadFile(path string) (*File, error) {
 // DefaultSettings can stand at the top of a configuration, for every document type.
 var DefaultSettings = settingsNamed("bulk-size", "batch-size", "batch-timeout")
 
-func settingsNamed(names ...string) []Setting {
-	return slices.DeleteFunc(slices.Clone(Settings), func(s Setting) bool { return !slices.Contains(names, s.Name) })
+func settingsNamed(names ...string) []Setting { return named(Settings, names) }
+
+// ServerOptionsNamed picks some of ServerOptions.
+func ServerOptionsNamed(names ...string) []Option[Server] { return named(ServerOptions, names) }
+
+func named[S any](options []Option[S], names []string) []Option[S] {
+	return slices.DeleteFunc(slices.Clone(options), func(o Option[S]) bool { return !slices.Contains(names, o.Name) })
 }
 
 // choices returns readers that collect settings, to be laid over others.

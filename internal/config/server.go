@@ -14,6 +14,7 @@ type Server struct {
 	MaxHandlers             int
 
 	MaxBody, MaxQueued, MaxDeferred int
+	MaxUploads                      int
 	KeepKeys                        time.Duration
 	ClientTimeout, QueryTimeout     time.Duration
 }
@@ -41,6 +42,8 @@ var ServerOptions = []Option[Server]{
 		Set: size(1<<40, func(s *Server) *int { return &s.MaxQueued })},
 	{Name: "max-deferred", Arg: "SIZE", Default: "10GiB", Help: "the most that the deferred queue holds",
 		Set: size(1<<50, func(s *Server) *int { return &s.MaxDeferred })},
+	{Name: "max-uploads", Arg: "SIZE", Default: "2GiB", Help: "the most that uploaded files take together, in $TMPDIR",
+		Set: size(1<<50, func(s *Server) *int { return &s.MaxUploads })},
 	{Name: "keep-keys", Arg: "TIME", Default: "7d", Help: "how long idempotency keys and message ids are kept",
 		Set: parsed(ParseDuration, func(s *Server) *time.Duration { return &s.KeepKeys })},
 	{Name: "client-timeout", Arg: "TIME", Default: "30s", Help: "the longest wait for a client to send or take the next part of a request or answer",
@@ -48,3 +51,10 @@ var ServerOptions = []Option[Server]{
 	{Name: "query-timeout", Arg: "TIME", Default: "30s", Help: "the longest wait for the database; a large body gets longer",
 		Set: parsed(ParseDuration, func(s *Server) *time.Duration { return &s.QueryTimeout })},
 }
+
+// UploadSettings can be given for an uploaded file. None of them reads the server's files, runs SQL or empties a table.
+var UploadSettings = settingsNamed(
+	"op", "op-field", "key", "extra", "map", "constant", "version-column", "on-error", "max-rejects", "run-key", "atomic",
+	"format", "encoding", "records", "sheet", "skip", "no-header", "columns", "delimiter", "quote", "escape", "trim",
+	"null", "date-format", "decimal", "type", "timezone",
+)

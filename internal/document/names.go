@@ -26,6 +26,9 @@ func fold(name string) string {
 	}, norm.NFC.String(name))
 }
 
+// Alike reports whether two names match, as a field's and a column's do.
+func Alike(a, b string) bool { return fold(a) == fold(b) }
+
 // SnakeCase spells a name in lower-case words joined by underscores.
 func SnakeCase(name string) string {
 	var words []string

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rowdock/rowdock/internal/config"
+	"github.com/rowdock/rowdock/internal/service"
 	"github.com/rowdock/rowdock/internal/webhook"
 )
 
@@ -21,9 +22,6 @@ const (
 	writer        // likewise under write; or a webhook, which shows itself only with its body
 	admin
 )
-
-// adminSource is the source of what the admin posts without naming one.
-const adminSource = "admin"
 
 var errToken = unauthorised.with("give a token as Authorization: Bearer TOKEN")
 
@@ -49,7 +47,7 @@ func (c *call) admit(needed access) error {
 		if needed != writer {
 			return nil
 		}
-		if c.source = c.config.Source(cmp.Or(named, adminSource)); named != "" && c.config.Sources[named] == nil {
+		if c.source = c.config.Source(cmp.Or(named, service.AdminSource)); named != "" && c.config.Sources[named] == nil {
 			if err := config.CheckSourceName(named); err != nil {
 				return badRequest.with("Rowdock-Source: %v", err)
 			}

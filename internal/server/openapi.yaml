@@ -178,7 +178,7 @@ paths:
                   next: {type: [integer, "null"]}
                   rejects:
                     type: array
-                    items:
+                    items: &reject
                       type: object
                       required: [id, load, table, source, line, code, cause, message, raw, rejected_at]
                       properties:
@@ -204,6 +204,22 @@ paths:
                       type: object
                       required: [load, table, source, cause, count, first_line]
                       properties: {load: *count, table: *text, source: *text, cause: *text, count: *count, first_line: *count}
+        default: *problem
+  /v1/rejects/{id}:
+    get:
+      summary: Read an open reject, with its text cut at the faulty fields.
+      parameters: [{name: id, in: path, required: true, schema: *count}]
+      responses:
+        "200":
+          description: The reject.
+          content:
+            application/json:
+              schema:
+                allOf: [*reject]
+                required: [parts]
+                properties:
+                  header: {type: array, items: *text, description: "The fields' names, if the text does not give them."}
+                  parts: {type: array, items: {type: object, required: [text], properties: {text: *text, faulty: *flag}}}
         default: *problem
   /v1/rejects/retry:
     post:
@@ -232,7 +248,7 @@ paths:
       summary: List the loads of files, newest first.
       parameters: [*table, *load, *limit]
       responses:
-        "200":
+        "200": &loads
           description: The loads.
           content:
             application/json:
@@ -249,6 +265,76 @@ paths:
                         {load: *count, table: *text, file: *text, op: *text, run_key: *text, load_id: *count,
                          status: {enum: [unfinished, finished, abandoned]}, open_rejects: *count, started_at: *time, latest_at: *time}
         default: *problem
+  /v1/loads/unfinished:
+    get:
+      summary: List the loads that are running or have stopped, in any process. Their open_rejects is their rejected.
+      parameters: [*table, *load, *limit]
+      responses: {"200": *loads, default: *problem}
+  /v1/uploads:
+    post:
+      summary: Keep a file for an hour, to preview and load it. Uploads may take max_uploads together.
+      parameters: [{name: file, in: query, required: true, description: Its name., schema: *text}]
+      requestBody: {required: true, content: {"*/*": {}}}
+      responses:
+        "200": &uploaded {description: The upload., content: {application/json: {schema: &upload {$ref: "#/components/schemas/Upload"}}}}
+        default: *problem
+    get:
+      summary: List this instance's uploads with the progress of their loads, newest first.
+      responses:
+        "200":
+          description: The uploads.
+          content: {application/json: {schema: {type: object, required: [uploads], properties: {uploads: {type: array, items: *upload}}}}}
+        default: *problem
+  /v1/uploads/{id}:
+    parameters: [&id {name: id, in: path, required: true, schema: *text}]
+    delete:
+      summary: Remove an upload, and stop its load. What that has committed stays.
+      responses: {"200": *done, default: *problem}
+  /v1/uploads/{id}/preview:
+    parameters: [*id]
+    get:
+      summary: Show how an upload would be read, and its first records as they would be stored.
+      description: &settings Further parameters are settings of a load, such as op, key, extra, run_key and delimiter.
+      parameters:
+        - &document
+          name: document
+          in: query
+          description: A document type. If none is configured, a table, which is created if it is missing. By default it follows the file's name.
+          schema: *text
+      responses:
+        "200":
+          description: The preview.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [format, records, unreadable, table, op]
+                properties:
+                  format: *text
+                  records: *count
+                  unreadable: *count
+                  first_unreadable: *text
+                  notes: {type: array, items: *text}
+                  table: *text
+                  op: *text
+                  definition: {type: string, description: The SQL that would create the table.}
+                  columns: {type: array, items: {type: object, required: [name, type], properties: {name: *text, type: *text}}}
+                  rows:
+                    type: array
+                    items: {type: object, required: [line], properties: {line: *count, reason: *text, values: {type: array, items: {type: [string, "null"]}}}}
+        default: *problem
+  /v1/uploads/{id}/load:
+    parameters: [*id]
+    post:
+      summary: Start loading an upload as rowdock load would. It runs while the source admin is OPEN.
+      description: *settings
+      parameters: [*document]
+      responses: {"200": *uploaded, default: *problem}
+  /:
+    get:
+      summary: The console.
+      security: []
+      responses: {"200": {description: Its page., content: {text/html: {}}}}
   /metrics:
     get:
       summary: Metrics for Prometheus.
@@ -296,6 +382,12 @@ components:
           type: array
           maxItems: 100
           items: {type: object, required: [line, code, message], properties: {line: *count, column: *text, code: *text, message: *text}}
+    Upload:
+      allOf: [*counts]
+      required: [id, file, size, status, progress, already_loaded]
+      properties:
+        {id: *text, file: *text, size: *count, status: {enum: [waiting, loading, loaded, failed]}, table: *text, load: *count,
+         progress: {type: number, minimum: 0, maximum: 1}, already_loaded: *flag, message: *text}
     Selection:
       type: object
       properties: {table: *text, load: *count, code: *text, cause: *text, ids: {type: array, items: *count}}

@@ -32,14 +32,24 @@ func (s *Server) routes() []route {
 
 		{"GET", "/v1/rejects", admin, s.rejects},
 		{"GET", "/v1/rejects/groups", admin, s.rejectGroups},
+		{"GET", "/v1/rejects/{id}", admin, s.reject},
 		{"POST", "/v1/rejects/retry", admin, s.retry},
 		{"POST", "/v1/rejects/drop", admin, s.drop},
 		{"GET", "/v1/loads", admin, s.loads},
+		{"GET", "/v1/loads/unfinished", admin, s.unfinishedLoads},
+
+		{"POST", "/v1/uploads", admin, s.upload},
+		{"GET", "/v1/uploads", admin, s.listUploads},
+		{"GET", "/v1/uploads/{id}/preview", admin, s.previewUpload},
+		{"POST", "/v1/uploads/{id}/load", admin, s.loadUpload},
+		{"DELETE", "/v1/uploads/{id}", admin, s.removeUpload},
 
 		{"GET", "/metrics", admin, s.metrics.serve},
 		{"GET", "/openapi.json", holder, s.openAPI},
 		{"GET", "/healthz", anyone, s.health},
 		{"GET", "/readyz", anyone, s.ready},
+		{"GET", "/{$}", anyone, s.console},
+		{"GET", "/console/{file}", anyone, s.console},
 	}
 }
 

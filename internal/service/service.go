@@ -40,6 +40,7 @@ type Service struct {
 	queue    *deferred.Queue
 	fleeting bool // the folder may go with its container
 	tail     feed.Tail
+	uploads  uploads
 	started  time.Time
 	unlock   func() error
 

@@ -2,6 +2,7 @@
 package file
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/rowdock/rowdock/internal/document"
 	"github.com/rowdock/rowdock/internal/format"
 )
 
@@ -50,10 +52,10 @@ func (in *Input) endPass() {
 	}
 }
 
-// TableName is the file's name without its endings.
-func (in *Input) TableName() string {
+// DefaultTable names a table after the file, without its endings.
+func (in *Input) DefaultTable() string {
 	name, _, _ := strings.Cut(strings.TrimLeft(in.Name, "."), ".")
-	return name
+	return cmp.Or(document.SnakeCase(name), "data")
 }
 
 // Position returns how many bytes of Size the current pass has read.

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rowdock/rowdock/internal/config"
 	"github.com/rowdock/rowdock/internal/document"
 	"github.com/rowdock/rowdock/internal/ledger"
 	"github.com/rowdock/rowdock/internal/store"
@@ -43,7 +42,7 @@ func (a *attempt) recognise(ctx context.Context) (work bool, err error) {
 	switch {
 	case err != nil:
 		return false, err
-	case a.table == nil && (s.Create == config.CreateNever || len(s.Children) > 0):
+	case a.table == nil && !creates(s):
 		return false, document.NoTable(s.Table)
 	case empty && s.Refreshes() && !s.AllowEmpty:
 		return false, fmt.Errorf("there are no records, so a refresh would only remove rows; if that is meant, add --allow-empty")

@@ -71,10 +71,9 @@ func fetch(ctx context.Context, address string) (*Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Input{
-		Path: shown(address), Name: nameOf(request.URL, response), Size: body.Size(), release: body.Close,
-		start: func() (io.Reader, error) { return io.NewSectionReader(body, 0, body.Size()), nil },
-	}, nil
+	in := spooled(shown(address), nameOf(request.URL, response), body)
+	in.release = body.Close
+	return in, nil
 }
 
 // nameOf takes the name from the address: one that the server suggests may differ at every request.
