@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/rowdock/rowdock/internal/store"
-	"github.com/rowdock/rowdock/internal/value"
 )
 
 const (
@@ -73,61 +71,6 @@ func (c *conn) values(st *store.Statement, given []int, rows []int32) (sql strin
 		return append(sql, ')')
 	})
 	return string(c.buffer), n
-}
-
-// together says how many of the first rows one statement may insert. MySQL
-// reports only a statement's first generated id. The others follow it if all
-// are generated, unless the table has triggers.
-func (t *tx) together(st *store.Statement, rows []int32) int {
-	serial := slices.IndexFunc(st.Returning, func(c *store.Column) bool { return c.Serial })
-	if t.mariaDB || serial < 0 {
-		return len(rows)
-	} else if st.Table.Triggers {
-		return 1
-	}
-	at := slices.Index(st.Columns, st.Returning[serial])
-	for n, row := range rows {
-		if at >= 0 && st.Row(row)[at].Present() != st.Row(rows[0])[at].Present() {
-			return n
-		}
-	}
-	return len(rows)
-}
-
-// returning runs an INSERT of rows, and returns what Returning asks for.
-func (t *tx) returning(ctx context.Context, st *store.Statement, sql string, rows []int32) (hits []store.Hit, err error) {
-	if st.Returning == nil {
-		return nil, t.do(ctx, sql)
-	} else if t.mariaDB {
-		err = t.each(ctx, sql+" RETURNING "+dialect.List(st.Returning), func(row store.Row) {
-			hits = append(hits, store.Hit{Row: rows[len(hits)], Values: row.Clone()})
-		})
-		return hits, err
-	}
-	_, id, err := t.exec(ctx, sql)
-	if err != nil {
-		return nil, err
-	}
-	for n, row := range rows {
-		hit := store.Hit{Row: row, Values: make(store.Row, len(st.Returning))}
-		for i, c := range st.Returning {
-			var v value.Value
-			if at := slices.Index(st.Columns, c); at >= 0 {
-				v = st.Row(row)[at]
-			}
-			switch {
-			case v.Present():
-				hit.Values[i] = c.Type.AppendText([]byte{}, v)
-			case c.Serial:
-				hit.Values[i] = strconv.AppendUint(nil, uint64(id+int64(n)*t.idStep), 10)
-			case c.Generated || v.Absent() && c.Default != "" || st.Table.Rewrites && c.NotNull:
-				return nil, fmt.Errorf("MySQL does not tell what it put in %s.%s, to which child rows must refer; "+
-					"give it in the records, or make it AUTO_INCREMENT", st.Table.Name.Table, c.Name)
-			}
-		}
-		hits = append(hits, hit)
-	}
-	return hits, nil
 }
 
 // blame turns the place of a refused row in its statement into the row.

@@ -44,10 +44,10 @@ func (c *conn) denied(e *client.MySQLError, sql string) error {
 		schema := find(regexp.MustCompile("(`(?:[^`]|``)+`)\\."+regexp.QuoteMeta(quote(strings.ToValidUTF8(table, "")))), sql)
 		object = cmp.Or(schema, quote(c.database)) + "." + quote(table)
 	}
-	// These two stand for any right at all. The table may not be there yet, and then CREATE must be among them.
-	if rights == "SHOW" || rights == "ANY" {
+	switch rights {
+	case "SHOW", "ANY": // any right at all. The table may not be there yet, and then CREATE must be among them.
 		rights = "CREATE, " + store.RowRights
-	} else if rights == "SELECT with locking clause" {
+	case "SELECT with locking clause":
 		rights = "UPDATE, DELETE"
 	}
 	return store.Denied{Err: e, Mend: "GRANT " + rights + " ON " + object + " TO " + account(c.role)}

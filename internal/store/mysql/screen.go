@@ -26,7 +26,7 @@ func (q *setQuery) screen(ctx context.Context) (result store.Result, err error) 
 		case test.Check != nil:
 			fails = "NOT (" + test.Check.SQL + ")"
 		case test.Key != nil:
-			fails = exists(q.searched(test.At), test.Stored, values)
+			fails = q.withinIndex(test.At[0], values[0]) + exists(q.searched(test.At), test.Stored, values)
 		default:
 			fails = strings.Join(values, " IS NOT NULL AND ") + " IS NOT NULL AND NOT " + exists(dialect.Table(test.Reference.Parent)+" t", test.Stored, values)
 		}
@@ -48,6 +48,15 @@ func (q *setQuery) screen(ctx context.Context) (result store.Result, err error) 
 		result.Refused = append(result.Refused, refusal)
 	}
 	return result, err
+}
+
+// withinIndex spares the search for a value past the end of an index, as most are in an ordered file.
+func (q *setQuery) withinIndex(at int, given string) string {
+	c := q.Columns[at]
+	if c.Type.Kind == value.Enum || c.BaseType == "set" || c.BaseType == "bit" { // their index has another order than their values
+		return ""
+	}
+	return given + " <= (SELECT max(t." + quote(c.Name) + ") FROM " + dialect.Table(q.Table.Name) + " t) AND "
 }
 
 // predictable reports whether a check is sure to say of given values what it would of stored ones.

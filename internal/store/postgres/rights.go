@@ -17,7 +17,7 @@ var roles = &store.Roles{
 }
 
 // The error has no fields for these, and only an administrator can choose its language.
-var deniedObject = regexp.MustCompile(`^(permission denied for|must be owner of) (?:foreign |materialized )?(\w+) "?(.*?)"?$`)
+var deniedObject = regexp.MustCompile(`^(permission denied for|must be owner of) (?:foreign )?(\w+) "?(.*?)"?$`)
 
 // verbRights are what a verb needs. Finding rows, and checking them beforehand, takes SELECT.
 var verbRights = map[store.Verb]string{store.Insert: "SELECT, INSERT", store.Update: "SELECT, UPDATE", store.Delete: "SELECT, DELETE"}

@@ -28,6 +28,14 @@ func returning(r *rig) {
 	st.Pick, st.Returning = []int32{0, 2, 3, 4}, table.Columns
 	r.want(r.run(st), "0 0 1|a", "2 0 2|b", "3 0 70|c", "4 0 0|d")
 	r.wantRows(allNotes, "0|d", "1|a", "2|b", "70|c")
+
+	table = r.table("DROP TABLE t;" + orders)
+	st = r.statement(store.Insert, table, "id|qty", "5|-", "3|2")
+	st.Returning = table.ColumnsNamed([]string{"qty", "twice"})
+	r.want(r.run(st), "0 0 7|14", "1 0 2|4")
+	st = r.statement(store.Update, table, "id|qty", "5|1")
+	st.Key, st.Set, st.Returning = []int{0}, []store.Assignment{{At: 1, Add: true}}, table.ColumnsNamed([]string{"twice"})
+	r.want(r.run(st), "0 0 16")
 }
 
 // bad are rows that the table orders refuses, once it has the first, each with its refusal's code and column.
