@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -12,7 +13,7 @@ import (
 func (a *app) checkCommand() *cobra.Command {
 	var path string
 	command := &cobra.Command{
-		Use: "check", Short: "Test a configuration against the database, without writing", Args: cobra.NoArgs,
+		Use: "check", Short: "Test a configuration against the database and brokers, without writing", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return a.check(command.Context(), path) },
 	}
 	command.Flags().StringVar(&path, "config", defaultConfig, "the configuration `FILE`")
@@ -30,7 +31,7 @@ func (a *app) check(ctx context.Context, path string) error {
 	}
 	defer pool.Close()
 
-	if err := service.Check(ctx, pool, f, a.say); err != nil {
+	if err := errors.Join(service.Check(ctx, pool, f, a.say), service.CheckBrokers(ctx, f, a.say)); err != nil {
 		return err
 	}
 	a.say("%s fits %s.", path, pool)

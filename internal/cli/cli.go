@@ -56,7 +56,7 @@ func Run(args []string, out, messages io.Writer) Status {
 	root.PersistentFlags().StringVar(&a.db, "db", "", "the database's `URL`: "+schemes+" (default: $ROWDOCK_DB, then "+defaultDatabase+")")
 	root.PersistentFlags().StringVar(&a.ledgerSchema, "ledger-schema", os.Getenv("ROWDOCK_LEDGER_SCHEMA"), "the `SCHEMA` of Rowdock's own tables (default: $ROWDOCK_LEDGER_SCHEMA, then the current one)")
 	root.AddCommand(a.loadCommand(), a.inspectCommand(), a.loadsCommand(), a.rejectsCommand(), a.serveCommand(), a.modeCommand(), a.deferredCommand(), a.checkCommand(), a.initCommand())
-	root.AddCommand(a.demoCommand(), a.versionCommand())
+	root.AddCommand(a.positionCommand(), a.demoCommand(), a.versionCommand())
 	root.Version = version()
 	root.SetVersionTemplate("rowdock {{.Version}}\n")
 	root.SetArgs(args)

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"bytes"
 	"context"
 	"math/rand/v2"
 	"time"
@@ -61,6 +62,15 @@ func (l *Ledger) Unpublish(ctx context.Context, tx store.Tx, target string) erro
 // ChangesAfter returns the next runs that hold changes above a number.
 func (l *Ledger) ChangesAfter(ctx context.Context, tx store.Tx, feed, after int64) ([]Changes, error) {
 	return selectAll[Changes](ctx, l, tx, "{changes} WHERE feed_id = ? AND writer = 0 AND last_number > ? ORDER BY last_number LIMIT 64", store.Int(feed), store.Int(after))
+}
+
+// OldestChange returns the number of the first change that a feed still has, or 0.
+func (l *Ledger) OldestChange(ctx context.Context, tx store.Tx, feed int64) (int64, error) {
+	runs, err := l.ChangesAfter(ctx, tx, feed, 0)
+	if len(runs) == 0 {
+		return 0, err
+	}
+	return runs[0].Last - int64(bytes.Count(runs[0].Lines, []byte("\n"))) + 1, nil
 }
 
 // ExpireChanges is like ExpireSeen.

@@ -61,7 +61,10 @@ type body struct {
 
 var bodies = sync.Pool{New: func() any { return &body{} }}
 
-var errEmpty = errors.New("it is empty")
+var (
+	errEmpty    = errors.New("it is empty")
+	errNoFormat = errors.New("it is neither JSON nor XML, nor CSV with a header and a record")
+)
 
 // read reads a message. One that cannot be read becomes a single bad record.
 func (b *body) read(m *Message, k *kind) {
@@ -123,7 +126,10 @@ func (b *body) readAny(m *Message, k *kind) error {
 		b.rest = reader
 		return nil
 	}
-	if reader.Close(); errors.Is(err, io.EOF) {
+	guessed := m.Format == "" && k.settings.Reading.Format == ""
+	if reader.Close(); errors.Is(err, io.EOF) && guessed && reader.Format == format.CSV && len(b.first.Records) == 0 {
+		return errNoFormat // any line of text would pass for a header
+	} else if errors.Is(err, io.EOF) {
 		return nil
 	}
 	return err

@@ -78,6 +78,9 @@ func (m *metrics) Collect(out chan<- prometheus.Metric) {
 		own := prometheus.Labels{"source": name}
 		flag("source_stopped", "Whether the source waits for an operator.", source.Stopped, own)
 		flag("source_failing", "Whether the source's last write failed.", source.LastError.Ongoing, own)
+		if source.Lag != nil {
+			gauge("source_lag", "Messages, files or changes that wait for the source.", *source.Lag, own)
+		}
 		gauge("deferred_documents", "Documents in the deferred queue.", source.Queued, own)
 		gauge("deferred_bytes", "Their size.", source.QueuedBytes, own)
 		for _, each := range mode.All {

@@ -417,6 +417,9 @@ components:
             properties:
               mode: *mode
               stopped: *flag
+              kind: {type: string, enum: [nats, kafka, rabbitmq, folder, feed], description: Absent for a source that calls.}
+              lag: {type: integer, description: "Messages, files or changes that wait, where this instance knows."}
+              standby: {type: boolean, description: Another instance does the source's work.}
               queued: {type: integer, description: Documents in the deferred queue.}
               queued_bytes: *count
               last_error: {type: object, required: [error, at, ongoing], properties: {error: *text, at: *time, ongoing: *flag}}

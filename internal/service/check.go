@@ -30,6 +30,11 @@ func Check(ctx context.Context, pool *handler.Pool, f *config.File, say func(for
 			return faults[len(faults)-1]
 		}
 	}
+	for _, d := range subscribedTypes(f) {
+		if !try(func(tx store.Tx) error { return checkType(ctx, tx, d, pool.Dialect(), func(string, ...any) {}) }) {
+			return faults[len(faults)-1]
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(f.Queries)) {
 		if !try(func(tx store.Tx) error { return checkQuery(ctx, tx, f.Queries[name]) }) {
 			return faults[len(faults)-1]

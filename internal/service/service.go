@@ -59,13 +59,15 @@ type Service struct {
 	stopping context.Context
 	stop     context.CancelFunc
 	running  sync.WaitGroup
+
+	unsubscribe func() // ends the tasks of the last configuration
 }
 
 // Start starts an instance, also while the database is down.
 func Start(o Options, f *config.File) (s *Service, err error) {
 	s = &Service{
 		Options: o, Folder: state.Folder(cmp.Or(f.State, config.DefaultState)), started: time.Now(),
-		opening: make(chan struct{}, 1), wake: make(chan struct{}, 1), sources: map[string]*source{},
+		opening: make(chan struct{}, 1), wake: make(chan struct{}, 1), sources: map[string]*source{}, unsubscribe: func() {},
 	}
 	if err := checkQuota(f, f.MaxHandlers); err != nil {
 		return nil, err
@@ -101,6 +103,7 @@ func Start(o Options, f *config.File) (s *Service, err error) {
 	}
 	s.running.Go(s.watch)
 	s.running.Go(s.tidy)
+	s.subscribe()
 	return s, nil
 }
 

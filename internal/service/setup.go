@@ -79,7 +79,9 @@ func (s *Service) Reload(ctx context.Context) (err error) {
 	if err := errors.Join(checkQuota(f, f.MaxHandlers), s.check(ctx, f)); err != nil {
 		return err
 	}
+	s.unsubscribe()
 	s.adopt(f)
+	s.subscribe()
 	s.Log.Info("the configuration was reloaded", "file", f.Path)
 	return s.register(ctx)
 }

@@ -28,6 +28,7 @@ type source struct {
 	mu        sync.Mutex
 	counts    map[string]*Counts // by document type
 	trouble   Trouble
+	fetching  Fetching
 	stopped   bool          // until an operator resumes it
 	replaying chan struct{} // if not nil, closed when the replay ends
 	replayAt  time.Time     // the earliest for the next

@@ -44,6 +44,7 @@ func (c *Counts) add(other Counts) {
 type SourceStats struct {
 	Mode    mode.Mode `json:"mode"`
 	Stopped bool      `json:"stopped"`
+	Fetching
 	Counts
 	Queued      int64             `json:"queued"` // documents in the deferred queue now
 	QueuedBytes int64             `json:"queued_bytes"`
@@ -75,7 +76,7 @@ func (s *Service) Stats() Stats {
 		ruling, _ := s.board.Of(c.name)
 		c.mu.Lock()
 		one := SourceStats{
-			Mode: ruling.Mode, Stopped: c.stopped, LastError: c.trouble, Types: map[string]Counts{},
+			Mode: ruling.Mode, Stopped: c.stopped, Fetching: c.fetching, LastError: c.trouble, Types: map[string]Counts{},
 			Queued: queued[c.name].Documents, QueuedBytes: queued[c.name].Bytes,
 		}
 		for name, counts := range c.counts {

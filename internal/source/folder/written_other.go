@@ -1,0 +1,5 @@
+//go:build !linux
+
+package folder
+
+func beingWritten(string) bool { return false }
