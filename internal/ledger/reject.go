@@ -151,9 +151,13 @@ type Group struct {
 func (l *Ledger) Groups(ctx context.Context, tx store.Tx, f RejectFilter) (groups []Group, err error) {
 	where, args := f.where()
 	// The inner query reads only an index.
-	answer, err := l.query(ctx, tx, "SELECT load_id, target_table, source, cause, size, first_line FROM "+
-		"(SELECT min(id) AS first_id, count(*) AS size, min(line) AS first_line FROM {rejects} WHERE "+where+" GROUP BY load_id, cause_digest) g "+
-		"JOIN {rejects} ON id = first_id ORDER BY 1, 5 DESC, 6", args...)
+	sql := "SELECT load_id, target_table, source, cause, size, first_line FROM " +
+		"(SELECT min(id) AS first_id, count(*) AS size, min(line) AS first_line FROM {rejects} WHERE " + where + " GROUP BY load_id, cause_digest) g " +
+		"JOIN {rejects} ON id = first_id"
+	if l.dialect.Rehearsing { // MySQL cannot name a temporary table twice
+		sql = "SELECT load_id, min(target_table), min(source), min(cause), count(*), min(line) FROM {rejects} WHERE " + where + " GROUP BY load_id, cause_digest"
+	}
+	answer, err := l.query(ctx, tx, sql+" ORDER BY 1, 5 DESC, 6", args...)
 	for _, row := range answer.Rows {
 		groups = append(groups, Group{number(row[0]), string(row[1]), string(row[2]), string(row[3]), number(row[4]), number(row[5])})
 	}

@@ -2,6 +2,7 @@ package value
 
 import (
 	"bytes"
+	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -66,6 +67,12 @@ func NumbersSurviveFloat(doc []byte) bool {
 		}
 	}
 	return true
+}
+
+func isInteger(text string) bool {
+	_, signed := strconv.ParseInt(text, 10, 64)
+	_, unsigned := strconv.ParseUint(text, 10, 64)
+	return signed == nil || unsigned == nil
 }
 
 // FormOf returns the form of a JSON value that starts with the byte first.
