@@ -50,6 +50,11 @@ groups:
         labels: {severity: ticket}
         annotations: {summary: "{{ $value | humanizePercentage }} of the records of {{ $labels.source }} are rejected"}
 
+      - alert: RowdockFallingBehind
+        expr: max by (source) (min_over_time(rowdock_source_lag[15m])) > 10000
+        labels: {severity: ticket}
+        annotations: {summary: "{{ $value | humanize }} or more messages have waited for {{ $labels.source }} for 15 minutes"}
+
       - alert: RowdockHandlersExhausted
         expr: avg_over_time(rowdock_handlers_waiting[5m]) >= 1
         for: 10m

@@ -23,7 +23,7 @@ function source({ name }) {
     if (now.stopped) mode.show("Stopped", "bad");
     else mode.show(modes[now.mode].word, modes[now.mode].tone);
     const { written, rejected } = rate(name), lost = ["discarded", "refused"].filter((count) => now[count]);
-    put(about, [now.kind ?? "http", `${number(written + rejected)}/s`, ...lost.map((count) => `${number(now[count])} ${count}`)].join(" · "));
+    put(about, [now.kind ?? "http", now.standby ? "standing by" : `${number(written + rejected)}/s`, ...lost.map((count) => `${number(now[count])} ${count}`)].join(" · "));
     for (const [label, n] of Object.entries({ Written: now.written, Rejected: now.rejected, Deferred: now.queued, Lag: now.lag })) {
       put(figures[label], n == null ? "–" : number(n));
       figures[label].className = n ? label.toLowerCase() : "quiet";
