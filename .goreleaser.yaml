@@ -18,8 +18,8 @@ builds:
 archives:
   - formats: [tar.gz]
     format_overrides: [{goos: windows, formats: [zip]}]
-    files: [LICENSE, README.md, CHANGELOG.md, docs, examples/*.md, examples/orders.jsonl, examples/products.csv,
-            examples/rowdock.yaml, examples/schema.sql, packaging/alerts.yaml, completions]
+    files: [LICENSE, README.md, CHANGELOG.md, docs, packaging/alerts.yaml, completions,
+            examples/*.md, examples/*.csv, examples/*.jsonl, examples/schema.sql, examples/rowdock.yaml]
 
 nfpms:
   - formats: [deb]
