@@ -13,14 +13,14 @@ import (
 const consoleTable = "CREATE TABLE t (id bigint PRIMARY KEY, name text, qty bigint CHECK (qty > 0))"
 
 // The flows share one browser, since it is slow to start. Each has a server of its own.
+// They do not run beside other tests, which would starve the browser.
 func TestConsole(t *testing.T) {
-	t.Parallel()
 	shared := startBrowser(t)
 	for _, flow := range []struct {
 		name, config string
 		run          func(*browser, *server, *rig)
 	}{
-		{"overview", "sources: {shop: {token: shop-token, write: [t]}}", watchAndSteer},
+		{"overview", "sources: {shop: {token: shop-token, write: [t]}, warehouse: {folder: {path: inbox, settle: 1h}, document: t}}", watchAndSteer},
 		{"rejects", "", mendRejects},
 		{"overwriting", "documents: {t: {op: upsert}}", retryAnUpsert},
 		{"uploads", "", loadAFile},
@@ -29,6 +29,7 @@ func TestConsole(t *testing.T) {
 		t.Run(flow.name, func(t *testing.T) {
 			b, r := &browser{t, shared.session}, newRig(t, "sqlite")
 			r.exec(consoleTable)
+			r.write("inbox/unsettled.csv", "id\n")
 			s := r.serve(flow.config)
 			b.post("/url", object{"url": s.base})
 			b.fill("Admin token", adminToken+enter)
@@ -42,7 +43,8 @@ func TestConsole(t *testing.T) {
 func watchAndSteer(b *browser, s *server, r *rig) {
 	s.post(`[{"id":1},{"id":2},{"id":3,"qty":"many"}]`, from("shop")...).is(207)
 	b.sees(".source", "shop", "Open", "Written 2 Rejected 1 Deferred 0")
-	b.holds(`[...document.querySelectorAll(".chart path")].every((bars) => bars.getBBox().height > 0)`)
+	b.sees(".source + .source", "warehouse folder", "Lag 1")
+	b.holds(`[...document.querySelectorAll(".source:first-child path")].every((bars) => bars.getBBox().height > 0)`)
 
 	// By keyboard alone: the first choice follows the last.
 	b.until(func() error {

@@ -37,7 +37,7 @@ func TestManualsCommands(t *testing.T) {
 		}
 		t.Run(strings.TrimPrefix(page, "../"), func(t *testing.T) {
 			t.Parallel()
-			sh := startShell(t, page != "../README.md")
+			sh := openTerminal(t, page != "../README.md")
 			for _, block := range blocks {
 				for step := range strings.SplitSeq(strings.ReplaceAll(block[1], "\\\n", ""), "\n$ ") {
 					command, shown, _ := strings.Cut(step, "\n")
@@ -53,14 +53,14 @@ func TestManualsCommands(t *testing.T) {
 	}
 }
 
-// A shell is a reader's terminal, in a copy of the examples.
-type shell struct {
+// A terminal is a reader's shell, in a copy of the examples.
+type terminal struct {
 	*process
 	ran     int
 	address string // of its server, if it has started one
 }
 
-func startShell(t *testing.T, inExamples bool) *shell {
+func openTerminal(t *testing.T, inExamples bool) *terminal {
 	for _, program := range []string{"sqlite3", "curl"} {
 		if _, err := exec.LookPath(program); err != nil && inExamples && os.Getenv("ROWDOCK_TEST_REQUIRE") != "1" {
 			t.Skip(err)
@@ -74,7 +74,7 @@ func startShell(t *testing.T, inExamples bool) *shell {
 	for _, name := range []string{"rowdock.db", "rowdock-state", "fix.csv", "fixed.csv"} {
 		must(t, os.RemoveAll(filepath.Join(r.dir, "examples", name)))
 	}
-	sh := &shell{process: r.start()}
+	sh := &terminal{process: r.start()}
 	if sh.run("PATH=$PWD:$PATH; export no_proxy=127.0.0.1"); inExamples {
 		sh.run("cd examples")
 	}
@@ -82,7 +82,7 @@ func startShell(t *testing.T, inExamples bool) *shell {
 }
 
 // serve starts a server on a free port.
-func (sh *shell) serve(command string) {
+func (sh *terminal) serve(command string) {
 	pid, err := strconv.Atoi(sh.run(": >serve.log; " + command + " --listen 127.0.0.1:0 >serve.log 2>&1 & printf %d $!"))
 	must(sh.t, err)
 	server, err := os.FindProcess(pid)
@@ -102,7 +102,7 @@ func (sh *shell) serve(command string) {
 var usualAddress = regexp.MustCompile(`(127\.0\.0\.1|localhost):8470`)
 
 // run returns a command's output. Its requests go to the port that the server got.
-func (sh *shell) run(command string) string {
+func (sh *terminal) run(command string) string {
 	sh.t.Helper()
 	command = strings.Replace(command, "go run ./cmd/rowdock", "rowdock", 1)
 	if serve, background := strings.CutSuffix(command, " &"); background {

@@ -1,4 +1,4 @@
-// Rowdock loads files into SQL databases, exactly once.
+// Rowdock loads files, HTTP documents and broker messages into SQL databases, exactly once.
 package main
 
 import (
