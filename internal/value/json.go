@@ -60,7 +60,7 @@ func NumbersSurviveFloat(doc []byte) bool {
 		case c == '-' || c-'0' <= 9:
 			size := len(doc[i:]) - len(bytes.TrimLeft(doc[i:], "+-.0123456789eE"))
 			n, ok := scanNumber(doc[i : i+size])
-			if survives := ok && (n.fitsFloat() || n.plain && n.fraction == nil && n.survivesFloat()); !survives {
+			if survives := ok && (n.fitsFloat() || isInteger(string(doc[i:i+size]))); !survives {
 				return false
 			}
 			i += size - 1
