@@ -56,6 +56,13 @@ func (i *instance) call(ctx context.Context, method, path string, body io.Reader
 	if err != nil {
 		return "", err
 	}
+	if file, ok := body.(*os.File); ok { // as curl would say
+		info, err := file.Stat()
+		if err != nil {
+			return "", err
+		}
+		request.ContentLength = info.Size()
+	}
 	request.Header.Set("Authorization", "Bearer "+token)
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"net"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -83,6 +84,7 @@ func (i *instance) serve(ctx context.Context) error {
 	}
 	defer listener.Close()
 
+	tuneCollector(f)
 	log := i.logger()
 	s, err := service.Start(service.Options{Pool: pool, LedgerSchema: i.ledgerSchema, Log: log, Read: i.read}, f)
 	if err != nil {
@@ -115,6 +117,15 @@ func (i *instance) serve(ctx context.Context) error {
 	}
 	defer context.AfterFunc(ctx, func() { log.Info("stopping once the work in flight is done") })()
 	return api.Serve(ctx, listener)
+}
+
+// tuneCollector has garbage collected less often while the heap is small, as it
+// is with small documents, and more often as bodies fill their queue.
+func tuneCollector(f *config.File) {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(400)
+		debug.SetMemoryLimit(int64(max(f.MaxQueued, f.MaxBody)) + 192<<20)
+	}
 }
 
 // logger writes lines for people on a terminal, and JSON elsewhere.

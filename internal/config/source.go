@@ -139,7 +139,12 @@ func (f *File) checkNames(s *Source, words lines) error {
 func (s *Source) Settings(d *Document) Load { return s.over(s.Given.Over(d.Load)) }
 
 // Source returns the source of a name. One that is not configured has no settings and no rights.
-func (f *File) Source(name string) *Source { return cmp.Or(f.Sources[name], &Source{Name: name}) }
+func (f *File) Source(name string) *Source {
+	if s := f.Sources[name]; s != nil {
+		return s
+	}
+	return &Source{Name: name}
+}
 
 // SettingsOf is Settings by name, if there is such a document type.
 func (f *File) SettingsOf(source, document string) (Load, bool) {

@@ -104,7 +104,7 @@ const MaxRejects = 100
 // AppendJSON appends the result. Each request needs that, so the usual case is spelled by hand.
 func (r *Result) AppendJSON(dst []byte) []byte {
 	if len(r.Rejects) > 0 {
-		text, _ := json.Marshal(r) // numbers and strings always can be
+		text, _ := json.Marshal(*r) // numbers and strings always can be
 		return append(dst, text...)
 	}
 	dst = strconv.AppendInt(append(dst, `{"read":`...), r.Read, 10)

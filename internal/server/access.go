@@ -23,6 +23,9 @@ const (
 	admin
 )
 
+// adminSource is the source of what the admin posts without naming one.
+var adminSource = &config.Source{Name: service.AdminSource}
+
 var errToken = unauthorised.with("give a token as Authorization: Bearer TOKEN")
 
 func (c *call) admit(needed access) error {
@@ -47,12 +50,7 @@ func (c *call) admit(needed access) error {
 		if needed != writer {
 			return nil
 		}
-		if c.source = c.config.Source(cmp.Or(named, service.AdminSource)); named != "" && c.config.Sources[named] == nil {
-			if err := config.CheckSourceName(named); err != nil {
-				return badRequest.with("Rowdock-Source: %v", err)
-			}
-		}
-		return nil
+		return c.nameSource(named)
 	}
 
 	name := c.request.PathValue("type")
@@ -68,6 +66,19 @@ func (c *call) admit(needed access) error {
 	case needed == writer && !slices.Contains(c.source.Write, name):
 		return forbidden.with("%s may not write %q; the operator can list it under the source's write", c.source.Name, name)
 	}
+	return nil
+}
+
+func (c *call) nameSource(name string) error {
+	if c.source = c.config.Sources[cmp.Or(name, adminSource.Name)]; c.source != nil {
+		return nil
+	} else if name == "" {
+		c.source = adminSource
+		return nil
+	} else if err := config.CheckSourceName(name); err != nil {
+		return badRequest.with("Rowdock-Source: %v", err)
+	}
+	c.source = c.config.Source(name)
 	return nil
 }
 

@@ -22,9 +22,7 @@ func (s *Server) get(c *call) error {
 	for i := range key {
 		key[i], _ = url.PathUnescape(key[i]) // net/http has refused what cannot be
 	}
-	return c.read(s.Documents(c.request.Context(), c.request.PathValue("type"), func(ctx context.Context, r *query.Reader) ([]byte, error) {
-		return r.Get(ctx, key)
-	}))
+	return c.read(s.Get(c.request.Context(), c.request.PathValue("type"), key))
 }
 
 func (s *Server) list(c *call) error {

@@ -1,7 +1,6 @@
 package service
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -54,12 +53,12 @@ func (s *Service) Documents(ctx context.Context, typeName string, read func(cont
 			if err := plan.Watch(ctx, tx); err != nil {
 				return err
 			}
-			if answer, err = read(ctx, &query.Reader{Tx: tx, Dialect: s.Pool.Dialect(), Plan: plan}); err != nil && !errors.Is(err, query.ErrNotFound) {
+			if answer, err = read(ctx, &query.Reader{Tx: tx, Dialect: s.Pool.Dialect(), Plan: plan}); err != nil {
 				return err
 			}
-			return cmp.Or(tx.Commit(ctx), err)
+			return tx.Commit(ctx)
 		})
-		if err == nil || errors.Is(err, query.ErrNotFound) || store.IsTransient(err) || fresh && !errors.Is(err, store.ErrSchemaChanged) {
+		if err == nil || store.IsTransient(err) || fresh && !errors.Is(err, store.ErrSchemaChanged) {
 			break
 		}
 		plan = nil

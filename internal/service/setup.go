@@ -12,6 +12,7 @@ import (
 
 	"github.com/rowdock/rowdock/internal/config"
 	"github.com/rowdock/rowdock/internal/document"
+	"github.com/rowdock/rowdock/internal/group"
 	"github.com/rowdock/rowdock/internal/ledger"
 	"github.com/rowdock/rowdock/internal/message"
 	"github.com/rowdock/rowdock/internal/store"
@@ -23,10 +24,11 @@ type setup struct {
 	tokens    map[[sha256.Size]byte]*config.Source // by their hashes, so that looking one up takes no telling time
 	published atomic.Bool                          // its feeds are registered
 
-	mu    sync.RWMutex
-	types map[string]*config.Document
-	lanes map[laneKey]*lane
-	plans map[string]*document.Plan // for reading
+	mu      sync.RWMutex
+	types   map[string]*config.Document
+	lanes   map[laneKey]*lane
+	lookups map[string]*group.Queue[*lookup]
+	plans   map[string]*document.Plan // for reading
 }
 
 // Config returns the configuration that holds now.
@@ -40,7 +42,7 @@ func (s *Service) SourceOf(token [sha256.Size]byte) *config.Source {
 func (s *Service) adopt(f *config.File) {
 	next := &setup{
 		File: f, tokens: map[[sha256.Size]byte]*config.Source{}, types: maps.Clone(f.Documents),
-		lanes: map[laneKey]*lane{}, plans: map[string]*document.Plan{},
+		lanes: map[laneKey]*lane{}, plans: map[string]*document.Plan{}, lookups: map[string]*group.Queue[*lookup]{},
 	}
 	for _, source := range f.Sources {
 		if source.Token != "" {

@@ -122,25 +122,3 @@ func (d *description) table() *store.Table {
 	}
 	return table
 }
-
-// verify checks that the tables are still as they were described. Binary data
-// carries no types, so bytes meant for an older column could pass for other
-// values. The writes have locked the tables, so none can change after this.
-func (t *tx) verify(ctx context.Context) error {
-	for _, table := range t.used {
-		if table.Version == "" {
-			continue
-		}
-		same := false
-		_, err := t.execParams(ctx, "SELECT "+versionSQL+" FROM pg_class c WHERE c.oid = to_regclass($1)",
-			params{values: [][]byte{[]byte(dialect.Table(table.Name))}},
-			func(row store.Row) { same = string(row[0]) == table.Version })
-		if err != nil {
-			return classify(err, nil)
-		}
-		if !same {
-			return store.ErrSchemaChanged
-		}
-	}
-	return nil
-}

@@ -1,5 +1,5 @@
-// Package postgres writes to PostgreSQL 14 and later. It keeps no state on a
-// connection between transactions, so it works through a transaction pooler.
+// Package postgres writes to PostgreSQL 14 and later. Through a transaction
+// pooler it keeps no state on a connection between transactions.
 package postgres
 
 import (

@@ -20,8 +20,10 @@ type conn struct {
 	role string
 	// pending are statements that travel with the next one, to save round trips.
 	pending []string
-	used    []*store.Table // by the open transaction
-	buffer  []byte         // for encoding
+	used    []*store.Table               // by the open transaction
+	buffer  []byte                       // for encoding
+	checks  int                          // of a table's version, so far
+	version *pgconn.StatementDescription // that check, once it is prepared
 }
 
 // patience bounds the wait for a server that may be gone, when nothing depends on its answer.
@@ -73,9 +75,10 @@ func (c *conn) exec(ctx context.Context, sql string) (*pgconn.Result, error) {
 
 // params are a statement's parameters as the protocol takes them.
 type params struct {
-	values  [][]byte
-	types   []uint32
-	formats []int16
+	values   [][]byte
+	types    []uint32
+	formats  []int16
+	prepared *pgconn.StatementDescription // to run in place of the text, if not nil
 }
 
 // execParams runs one statement and calls each for its rows, which it must not keep.
@@ -85,7 +88,11 @@ func (c *conn) execParams(ctx context.Context, sql string, p params, each func(s
 		batch.ExecParams(before, nil, nil, nil, nil)
 	}
 	c.pending = c.pending[:0]
-	batch.ExecParams(sql, p.values, p.types, p.formats, nil)
+	if p.prepared != nil {
+		batch.ExecPrepared(p.prepared.Name, p.values, p.formats, nil)
+	} else {
+		batch.ExecParams(sql, p.values, p.types, p.formats, nil)
+	}
 	results := c.pg.ExecBatch(ctx, &batch)
 	for results.NextResult() {
 		rows := results.ResultReader()
