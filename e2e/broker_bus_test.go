@@ -184,7 +184,9 @@ func (b *kafkaBus) connect() {
 	b.admin = kadm.NewClient(b.client)
 }
 
-func (b *kafkaBus) create() { the(b.admin.CreateTopic(background, b.partitions, -1, nil, b.topic))(b.t) }
+func (b *kafkaBus) create() {
+	the(b.admin.CreateTopic(background, b.partitions, -1, nil, b.topic))(b.t)
+}
 
 func (b *kafkaBus) source() string {
 	return fmt.Sprintf("kafka: {brokers: %q, topic: %s, group: %[2]s}", b.brokers, b.topic)
@@ -200,7 +202,9 @@ func (b *kafkaBus) send(letters ...letter) {
 		if l.tombstone {
 			r.Value = nil
 		}
-		l.eachHeader(func(name, value string) { r.Headers = append(r.Headers, kgo.RecordHeader{Key: name, Value: []byte(value)}) })
+		l.eachHeader(func(name, value string) {
+			r.Headers = append(r.Headers, kgo.RecordHeader{Key: name, Value: []byte(value)})
+		})
 		records = append(records, r)
 	}
 	must(b.t, b.client.ProduceSync(background, records...).FirstErr())

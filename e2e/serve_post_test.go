@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/rowdock/rowdock/internal/testdb"
 )
 
 const items = "CREATE TABLE t (id integer PRIMARY KEY, qty integer NOT NULL CHECK (qty >= 0), note varchar(20));"
@@ -215,6 +217,40 @@ func TestServeFollowsAlterTable(t *testing.T) {
 		s.post(`{"id":5,"note":"gone"}`).is(422, "extra_field")
 		s.get("/v1/documents/t?n.gt=0").is(200, `[{"id":1,"n":1},{"id":3,"n":3},{"id":4,"n":4.5}]`)
 	})
+}
+
+func TestServeFollowsNewEnumLabels(t *testing.T) {
+	r := postgresRig(t)
+	r.exec("CREATE TYPE size AS ENUM ('s'); CREATE TABLE t (sizes size[])")
+	s := r.serve("")
+	s.post(`{"sizes":["m"]}`).is(422)
+	r.exec("ALTER TYPE size ADD VALUE 'm'")
+	s.post(`{"sizes":["m"]}`).wrote(1)
+	s.get("/v1/documents/t").is(200, `[{"sizes":["m"]}]`)
+}
+
+// The check of a table is prepared on a connection that is used often, which a pooler would not carry over.
+func TestServeThroughAPooler(t *testing.T) {
+	r := postgresRig(t)
+	r.exec(items)
+	_, u := r.db.Role()
+	r.run("init").exits(clean)
+	u.Host = testdb.Pooler(t)
+	r.url = u.String()
+	s := r.serve("")
+	replies, err := together(8, func(i int) (got reply, err error) {
+		for n := range 15 {
+			if got, err = s.try("POST", "/v1/documents/t", fmt.Sprintf(`{"id":%d,"qty":1}`, 100*i+n), from(fmt.Sprint("s", i), "Idempotency-Key", fmt.Sprint(n))...); err != nil || got.status != 200 {
+				break
+			}
+		}
+		return got, err
+	})
+	must(t, err)
+	for _, reply := range replies {
+		reply.wrote(1)
+	}
+	s.get("/v1/documents/t/714").is(200)
 }
 
 func TestNoRequestFailsWhileTheTableIsRewritten(t *testing.T) {

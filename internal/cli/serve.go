@@ -119,11 +119,9 @@ func (i *instance) serve(ctx context.Context) error {
 	return api.Serve(ctx, listener)
 }
 
-// tuneCollector has garbage collected less often while the heap is small, as it
-// is with small documents, and more often as bodies fill their queue.
+// tuneCollector has garbage collected sooner as bodies fill their queue, so that an overload does not take twice that memory.
 func tuneCollector(f *config.File) {
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(400)
+	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(int64(max(f.MaxQueued, f.MaxBody)) + 192<<20)
 	}
 }

@@ -10,24 +10,34 @@ type Queue[T any] struct {
 
 	mu      sync.Mutex
 	items   []T
-	signals []chan struct{}
+	signals []signal
 	running bool
 }
 
-var signals = sync.Pool{New: func() any { return make(chan struct{}, 1) }}
+// signal wakes a submitter, and gives it those to wake in turn. Woken all at
+// once, they would keep the scheduler from the next commit's answers until the last had run.
+type signal chan []signal
+
+func wake(signals []signal) {
+	if len(signals) > 0 {
+		signals[0] <- signals[1:]
+	}
+}
+
+var signals = sync.Pool{New: func() any { return make(signal, 1) }}
 
 // Submit returns when the item is done.
 func (q *Queue[T]) Submit(item T) {
-	signal := signals.Get().(chan struct{})
+	own := signals.Get().(signal)
 	q.mu.Lock()
-	q.items, q.signals = append(q.items, item), append(q.signals, signal)
+	q.items, q.signals = append(q.items, item), append(q.signals, own)
 	if !q.running {
 		q.running = true
 		go q.run()
 	}
 	q.mu.Unlock()
-	<-signal
-	signals.Put(signal)
+	wake(<-own)
+	signals.Put(own)
 }
 
 func (q *Queue[T]) run() {
@@ -37,9 +47,7 @@ func (q *Queue[T]) run() {
 		items, signals := q.items, q.signals
 		q.mu.Unlock()
 		done := q.Commit(items[:len(items):len(items)])
-		for _, signal := range signals[:done] {
-			signal <- struct{}{}
-		}
+		wake(signals[:done])
 		q.mu.Lock()
 		clear(q.items[:done])
 		q.items, q.signals = q.items[done:], q.signals[done:]

@@ -2,7 +2,11 @@ package postgres
 
 import (
 	"context"
+	"fmt"
+	"maps"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/rowdock/rowdock/internal/store"
 )
@@ -15,13 +19,37 @@ func (t *tx) verify(ctx context.Context) error {
 		if table.Version == "" {
 			continue
 		}
-		if version, err := t.versionOf(ctx, table.Name); err != nil {
+		version, err := t.versionOf(ctx, table.Name)
+		if _, rest, hasEnums := strings.Cut(table.Version, " "); hasEnums && err == nil {
+			oids, _, _ := strings.Cut(rest, " ")
+			types := catalogTypes{}
+			_, err = t.execParams(ctx, "SELECT enumtypid, enumlabel FROM pg_enum WHERE enumtypid = ANY($1)", params{values: [][]byte{[]byte(oids)}}, func(row store.Row) {
+				oid, _ := strconv.ParseUint(string(row[0]), 10, 32)
+				types[uint32(oid)] = catalogType{Labels: append(types[uint32(oid)].Labels, string(row[1]))}
+			})
+			version += types.enums()
+		}
+		if err != nil {
 			return classify(err, nil)
 		} else if version != table.Version {
 			return store.ErrSchemaChanged
 		}
 	}
 	return nil
+}
+
+// enums spells the part of a version that only tables with enums pay for: their oids, and then their labels.
+func (types catalogTypes) enums() string {
+	var oids, labels []string
+	for _, oid := range slices.Sorted(maps.Keys(types)) {
+		if own := types[oid].Labels; own != nil {
+			oids, labels = append(oids, fmt.Sprint(oid)), append(labels, fmt.Sprintf("%q", slices.Sorted(slices.Values(own))))
+		}
+	}
+	if oids == nil {
+		return ""
+	}
+	return " {" + strings.Join(oids, ",") + "} " + strings.Join(labels, "")
 }
 
 // checksUnprepared is how many checks show that a connection will make many more.
