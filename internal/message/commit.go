@@ -23,6 +23,7 @@ type commit struct {
 	messages []*Message
 	mark     Mark
 	surveyed map[*kind]int
+	guessing bool // it is gathered beside another commit, and may change nothing of the writer
 	progress
 }
 
@@ -42,18 +43,14 @@ type progress struct {
 }
 
 func (c *commit) attempt() error {
-	c.progress = progress{firsts: map[string]*Message{}, counts: map[*config.Document]Counts{}, last: c.streak}
-	defer func() {
-		for _, u := range c.units {
-			for _, p := range u.pieces {
-				p.free()
-			}
-		}
-	}()
-	if err := c.gather(); err != nil {
+	defer c.free()
+	if err := c.begin(); err != nil {
 		return err
 	}
-	if err := c.transact(); c.learn != nil {
+	c.last = c.streak
+	finish := c.readAhead()
+	err := c.transact()
+	if finish(err == nil && c.learn == nil); c.learn != nil {
 		return c.learn()
 	} else if err != nil {
 		return err

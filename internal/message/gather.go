@@ -21,6 +21,7 @@ type unit struct {
 
 // gather reads as many messages as make a transaction, before that begins.
 func (c *commit) gather() error {
+	c.progress = progress{firsts: map[string]*Message{}, counts: map[*config.Document]Counts{}}
 	b := bodies.Get().(*body)
 	defer bodies.Put(b)
 	var records, size int
@@ -30,7 +31,7 @@ func (c *commit) gather() error {
 			break
 		}
 		c.n = to
-		first, err := c.kind(c.ctx, c.messages[from].Types[0])
+		first, err := c.known(c.messages[from].Types[0])
 		if err != nil {
 			return err
 		}
@@ -89,7 +90,7 @@ func (u *unit) add(m *Message, b *body) {
 // prepare finds a piece's routes and converts it.
 func (c *commit) prepare(p *piece) error {
 	for _, d := range p.owners[0].Types {
-		k, err := c.kind(c.ctx, d)
+		k, err := c.known(d)
 		if err != nil {
 			return err
 		}
@@ -100,7 +101,9 @@ func (c *commit) prepare(p *piece) error {
 		p.routes = append(p.routes, r)
 	}
 	p.convert(c.Source)
-	if learn := c.lesson(p); learn != nil {
+	if learn := c.lesson(p); learn != nil && c.guessing {
+		return errUnknown
+	} else if learn != nil {
 		return learn()
 	}
 	return nil

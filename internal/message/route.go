@@ -96,6 +96,8 @@ func check(settings *config.Load, table *store.Table) error {
 func (c *commit) route(k *kind, r *reading, sample *record.Batch) (*route, error) {
 	if found := k.routes[r.key]; found != nil {
 		return found, nil
+	} else if c.guessing {
+		return nil, errUnknown
 	} else if k.table == nil {
 		return nil, c.extend(k, r, sample)
 	}

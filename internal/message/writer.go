@@ -37,6 +37,7 @@ type Writer struct {
 	stride  int // after a failure: how many messages to try together
 	streak  ledger.Streak
 	rejects int64 // so far
+	ahead   *commit
 }
 
 // Mark moves a source's position past the first n messages, in the transaction that writes them.
