@@ -24,12 +24,12 @@ type instance struct {
 }
 
 // withInstance runs a server with its defaults while measure does.
-func withInstance(ctx context.Context, s setting, measure func(context.Context, *instance) (float64, error)) (perSecond, megabytes float64, err error) {
+func withInstance(ctx context.Context, s setting, measure func(context.Context, *instance) (float64, error), args ...string) (perSecond, megabytes float64, err error) {
 	state, err := os.MkdirTemp(s.scratch, "state")
 	if err != nil {
 		return 0, 0, err
 	}
-	cmd := exec.CommandContext(ctx, *binary, "serve", "--db", s.db.URL, "--listen", "127.0.0.1:0", "--state", state)
+	cmd := exec.CommandContext(ctx, *binary, append([]string{"serve", "--db", s.db.URL, "--listen", "127.0.0.1:0", "--state", state}, args...)...)
 	cmd.Dir, cmd.Env = state, append(os.Environ(), "ROWDOCK_TOKEN="+token)
 	log, err := cmd.StderrPipe()
 	if err == nil {

@@ -68,5 +68,5 @@ func flat(name string, large, base *job) target {
 }
 
 func allTargets(n int) []target {
-	return slices.Concat(cleanTargets(n), badDataTargets(n), operationTargets(n), formatTargets(n), mysqlTargets(n), httpTargets(n))
+	return slices.Concat(cleanTargets(n), badDataTargets(n), operationTargets(n), formatTargets(n), mysqlTargets(n), httpTargets(n), brokerTargets(n))
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"path/filepath"
 	"time"
 
@@ -31,6 +32,7 @@ func watchFolder(ctx context.Context, s *Service, u *setup, c *source) (err erro
 	configured := u.Source(c.name)
 	pause := min(max(configured.Folder.Settle/2, shortPause), 500*time.Millisecond)
 	in := inbox{Service: s, source: c, document: configured.Types[0], settings: configured.Settings(configured.Types[0])}
+	in.settings.RetryFor = math.MaxInt64 // an outage fails no file, however long it is
 	for in.watcher == nil {
 		if in.watcher, err = folder.Watch(configured.Folder); err != nil {
 			return err

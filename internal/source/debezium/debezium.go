@@ -56,7 +56,7 @@ var errNoEvent = errors.New("it is not a Debezium change event, which has op and
 // Decode reads an event.
 func (d *Decoder) Decode(body []byte) (change Change, err error) {
 	var e event
-	if null(bytes.TrimSpace(body)) { // a tombstone, as brokers without them carry it
+	if string(body) == "null" { // a tombstone, as a converter spells it
 		return change, nil
 	} else if err := json.Unmarshal(body, &e); err != nil {
 		return change, fmt.Errorf("%w: %w", errNoEvent, err)

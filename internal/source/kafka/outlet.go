@@ -3,6 +3,7 @@ package kafka
 import (
 	"context"
 	"fmt"
+	"sync"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
@@ -10,7 +11,10 @@ import (
 	"github.com/rowdock/rowdock/internal/source/broker"
 )
 
-type outlet struct{ *cluster }
+type outlet struct {
+	*cluster
+	closing sync.Once
+}
 
 // OpenOutlet connects to one partition of a topic.
 func OpenOutlet(ctx context.Context, settings *config.Kafka) (broker.Outlet, error) {
@@ -22,13 +26,13 @@ func OpenOutlet(ctx context.Context, settings *config.Kafka) (broker.Outlet, err
 		return nil, err
 	}
 	c, err := connect(settings, kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.ProducerLinger(0), kgo.RecordDeliveryTimeout(patience))
-	return outlet{c}, err
+	return &outlet{cluster: c}, err
 }
 
 // Publish relies on the client's idempotent writes, which keep a partition's order through retries.
-func (o outlet) Publish(ctx context.Context, changes []broker.Change) error {
-	const most = 990_000                           // beside a record's frame, in the client's largest batch
-	defer context.AfterFunc(ctx, o.client.Close)() // nothing else ends a write that is in doubt
+func (o *outlet) Publish(ctx context.Context, changes []broker.Change) error {
+	const most = 990_000                    // beside a record's frame, in the client's largest batch
+	defer context.AfterFunc(ctx, o.Close)() // nothing else ends a write that is in doubt
 	var records []*kgo.Record
 	var tooLarge error
 	for _, change := range changes {
@@ -47,4 +51,4 @@ func (o outlet) Publish(ctx context.Context, changes []broker.Change) error {
 	return tooLarge
 }
 
-func (o outlet) Close() { o.client.Close() }
+func (o *outlet) Close() { o.closing.Do(o.client.Close) }
