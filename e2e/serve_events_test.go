@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net/url"
+	"strings"
 	"testing"
 	"time"
 
@@ -30,6 +31,42 @@ func TestCloudEvents(t *testing.T) {
 	})
 }
 
+// An event that is undone with its batch has not been seen, even for a request in the same commit.
+func TestRepeatsOfARefusedRequest(t *testing.T) {
+	r := postgresRig(t)
+	r.exec("CREATE TABLE t (id integer, n integer)")
+	s := r.serve("sources: {events: {on_error: leave}, records: {on_error: leave, id_field: id}}")
+	s.post(`{"id":0}`).wrote(1)
+	event := func(id, n string) string {
+		return `{"source":"s","id":"` + id + `","data":{"id":` + id + `,"n":` + n + `}}`
+	}
+	for source, bodies := range map[string][]string{
+		"events":  {"[" + event("1", "0") + "]", "[" + event("2", "0") + "," + event("3", `"x"`) + "]", "[" + event("2", "0") + "]", "[" + event("3", "0") + "," + event("4", "0") + "]"},
+		"records": {`{"id":5}`, `{"id":6,"n":"x"}`, `{"id":6}`, `{"id":7}`},
+	} {
+		lock, err := r.db.SQL.Begin()
+		must(t, err)
+		_, err = lock.Exec("LOCK t")
+		must(t, err)
+		var replies []chan reply
+		for _, body := range bodies {
+			before, got := s.stat("queued_bytes"), make(chan reply)
+			replies = append(replies, got)
+			go func() {
+				reply, _ := s.try("POST", "/v1/documents/t", body, from(source, "Content-Type", map[string]string{"events": "application/cloudevents-batch+json"}[source])...)
+				got <- reply
+			}()
+			await(t, "the request", func() bool { return s.stat("queued_bytes") != before })
+		}
+		must(t, lock.Rollback())
+		for i, got := range replies {
+			(<-got).is(map[bool]int{true: 422, false: 200}[i == 1])
+		}
+		s.awaitStat("queued_bytes", "0")
+	}
+	r.wantRows("SELECT id FROM t ORDER BY id", strings.Fields("0 1 2 3 4 5 6 7")...)
+}
+
 func hexMAC(secret, text string) string {
 	mac := hmac.New(sha256.New, []byte(secret))
 	mac.Write([]byte(text))
@@ -44,7 +81,7 @@ func TestWebhooks(t *testing.T) {
 	s := r.serve(`sources:
   plain:  {webhook: {scheme: standard, secret: ` + secret + `}, write: [t]}
   github: {webhook: {scheme: github, secret: [old, "It's a Secret to Everybody"]}, write: [t]}
-  stripe: {webhook: {scheme: stripe, secret: whsec_stripe}, write: [t]}`)
+  stripe: {webhook: {scheme: stripe, secret: whsec_stripe}, write: [t], records: data.object}`)
 	signer, err := standard.NewWebhook(secret)
 	must(t, err)
 	plain := func(id, body string, at time.Time) []string {
@@ -64,16 +101,20 @@ func TestWebhooks(t *testing.T) {
 		s.post(`{"n":1}`, plain("a", `{"n":1}`, at)...).wrote(1)
 		s.post(`{"n":2}`, github("a", hexMAC("old", `{"n":2}`))...).wrote(1)
 		s.post(form, github("b", hexMAC("old", form))...).wrote(1)
-		s.post(`{"id":"evt_1","n":4}`, stripe(`{"id":"evt_1","n":4}`, at)...).is(200)
+		for _, n := range []string{"4", "5"} { // two events about one object
+			event := `{"id":"evt_` + n + `","data":{"object":{"id":"in_1","n":` + n + `}}}`
+			s.post(event, stripe(event, at)...).wrote(1)
+		}
 		// GitHub's published example. Its body is no record, and a webhook must still get 2xx.
 		s.post("Hello, World!", append(github("c", "757107ea0eb2509fc211221cce984b8a37570b6d7586c22c46f4379c8b043e17"), ofType("application/json")...)...).counted(207, counts{Rejected: 1})
 	}
+	s.post("["+strings.Repeat(`{"source":"s","id":"1"},`, 10_000)+"{}]", ofType("application/cloudevents-batch+json")...).is(413)
 	s.post(`{"n":9}`, plain("b", `{"n":1}`, now)...).is(401, "signature")
 	s.post(`{"n":9}`, plain("b", `{"n":9}`, now.Add(-time.Hour))...).is(401, "clocks")
 	s.post(`{"n":9}`, github("d", hexMAC("other", `{"n":9}`))...).is(401)
 	s.post(`{"id":"evt_2"}`, stripe(`{"id":"evt_2"}`, now.Add(-time.Hour))...).is(401)
 	s.call("POST", "/v1/documents/other", `{"n":9}`, plain("b", `{"n":9}`, now)...).is(401)
 	s.get("/v1/documents/t", plain("b", "", now)...).is(401)
-	r.wantRows("SELECT n FROM t ORDER BY n", "1", "2", "3", "4")
+	r.wantRows("SELECT n FROM t ORDER BY n", "1", "2", "3", "4", "5")
 	r.wantRows("SELECT source, position FROM rowdock_rejects", "github|delivery c")
 }

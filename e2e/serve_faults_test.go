@@ -117,7 +117,7 @@ func TestQuotaWithAHundredTypes(t *testing.T) {
 		c, target := &cable{open: map[net.Conn]bool{}}, u.Host
 		u.Host = listen(t, func(client net.Conn) { opened.Add(1); c.carry(client, target) })
 	})
-	s := r.serve("max_handlers: 4\nsources: {own: {separate_connection: true}}")
+	s := r.serve("max_handlers: 4\nsources: {own: {separate_connection: true}}\ndocuments:\n" + numbered(1, 100, "  t#: {}"))
 	connections := "SELECT count(*) FROM pg_stat_activity WHERE usename = '" + role + "'"
 	traffic := func() {
 		t.Helper()
@@ -133,6 +133,24 @@ func TestQuotaWithAHundredTypes(t *testing.T) {
 			reply.is(200)
 		}
 	}
+	s.call("PUT", "/v1/handlers", `{"quota":2}`).is(200)
+	// With the shared connection stuck, the separate one works, also for its first write.
+	lock, err := r.db.SQL.Begin()
+	must(t, err)
+	_, err = lock.Exec("LOCK t1, t2")
+	must(t, err)
+	stuck := make(chan reply)
+	for _, table := range []string{"t1", "t2"} {
+		go func() { got, _ := s.try("POST", "/v1/documents/"+table, `{"n":1}`, from("shared")...); stuck <- got }()
+	}
+	await(t, "the writes", func() bool {
+		return len(r.rows("SELECT 1 FROM pg_locks WHERE relation IN ('t1'::regclass, 't2'::regclass) AND NOT granted")) > 0 && s.stat("handlers.waiting") != "0"
+	})
+	s.call("POST", "/v1/documents/t5", `{"n":1}`, from("own")...).wrote(1)
+	must(t, lock.Rollback())
+	(<-stuck).wrote(1)
+	(<-stuck).wrote(1)
+	s.call("PUT", "/v1/handlers", `{"quota":4}`).is(200)
 	traffic()
 	if opened.Load() != 4 || s.stat("handlers.quota") != "4" {
 		t.Errorf("%d connections were opened", opened.Load())
@@ -143,22 +161,6 @@ func TestQuotaWithAHundredTypes(t *testing.T) {
 	await(t, "two connections", func() bool { return r.rows(connections)[0] == "2" })
 	traffic()
 	r.wantRows(connections, "2")
-
-	// With the shared connection stuck, the separate one still works.
-	lock, err := r.db.SQL.Begin()
-	must(t, err)
-	_, err = lock.Exec("LOCK t1")
-	must(t, err)
-	stuck := make(chan reply)
-	go func() { got, _ := s.try("POST", "/v1/documents/t1", `{"n":1}`, from("shared")...); stuck <- got }()
-	await(t, "the write", func() bool {
-		return len(r.rows("SELECT 1 FROM pg_locks WHERE relation = 't1'::regclass AND NOT granted")) > 0
-	})
-	s.call("POST", "/v1/documents/t5", `{"n":1}`, from("own")...).wrote(1)
-	must(t, lock.Rollback())
-	if got := <-stuck; got.status != 200 || opened.Load() != 4 {
-		t.Errorf("the stuck write got %d, and %d connections were opened", got.status, opened.Load())
-	}
 	r.wantRows("SELECT count(*) FROM t100", "4")
 	s.stop()
 }

@@ -134,6 +134,24 @@ func TestAWrongMappingStopsAReplay(t *testing.T) {
 	r.wantRows("SELECT count(*), (SELECT count(*) FROM rowdock_rejects) FROM t", "2001|1000")
 }
 
+func TestOneDeferredDocumentHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "sqlite")
+	s := r.serve("default_mode: CLOSED_DEFER\ndocuments: {t: {create: missing, extra: add, fields: {who: $header.X-Who}}, u: {create: missing}}")
+	s.call("POST", "/v1/documents/u", `{"id":`).is(200)
+	s.post(`{"id":1}`, "X-Who", "a", "X-Api-Key", "hush").is(200)
+	s.post("{" + numbered(1, 2100, `"f#":1,`) + `"id":2}`).is(200)
+	s.post(`{"id":3,"note":"hi"}`).is(200)
+	s.post(`{"id":4}`, "X-Who", "caf\xe9").is(200)
+	if saved, err := os.ReadFile(filepath.Join(r.dir, "state", "deferred.db-wal")); !strings.Contains(string(saved), "X-Who") || strings.Contains(string(saved), "hush") {
+		t.Errorf("want the used header saved, and not the secret: %v", err)
+	}
+	s.setMode("admin", "OPEN")
+	s.awaitStat("sources.admin.queued", "0")
+	r.wantRows("SELECT id, who, note FROM t ORDER BY id", "1|a|NULL", "3|NULL|hi")
+	r.wantRows("SELECT target_table, count(*) FROM rowdock_rejects GROUP BY 1 ORDER BY 1", "t|2", "u|1")
+}
+
 func TestAFullQueueRefuses(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, "sqlite")

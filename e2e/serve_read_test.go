@@ -88,6 +88,20 @@ func TestKeysOfEveryShape(t *testing.T) {
 	})
 }
 
+func TestReadingWhereValuesHaveTheirOwnTypes(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "sqlite")
+	r.exec("CREATE TABLE t (k PRIMARY KEY, code text); INSERT INTO t VALUES (5, '1.1'), ('10', '1.10'), ('20', '2')")
+	s := r.serve(`queries: {code: {sql: "SELECT k FROM t WHERE code = :c"}, sum: {sql: "SELECT count(*) AS n FROM t HAVING count(*) >= :least"}}`)
+	s.get("/v1/queries/code?c=1.10").is(200, `[{"k":"10"}]`)
+	s.get("/v1/queries/sum?least=2.50").is(200, `[{"n":3}]`)
+	s.get("/v1/documents/t/20").is(200, `"k":"20"`)
+	cursor := ""
+	for _, want := range []string{`"k":5`, `"k":"10"`, `"k":"20"`} {
+		cursor = s.get("/v1/documents/t?limit=1&cursor="+cursor).is(200, want).at("next")
+	}
+}
+
 func TestQueriesCannotWrite(t *testing.T) {
 	eachStore(t, func(t *testing.T, r *rig) {
 		r.exec(items + "INSERT INTO t VALUES (1, 1, 'a')")

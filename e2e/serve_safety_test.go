@@ -58,7 +58,8 @@ func TestOwnTablesAreNoDocuments(t *testing.T) {
 		s.call("POST", "/v1/documents/rowdock_modes", `{"source":"a"}`, as("a")...).is(404)
 		s.get("/v1/documents/ROWDOCK_rejects", as("a")...).is(404)
 		s.stop()
-		r.serve("documents: {t: {table: rowdock_modes}}").post(`{"source":"a"}`).is(500, "own tables")
+		r.write("rowdock.yaml", "documents: {t: {table: rowdock_modes}}")
+		r.run("serve", "--listen", "127.0.0.1:0").exits(misuse).says("own tables")
 	})
 }
 
@@ -99,6 +100,7 @@ func TestReload(t *testing.T) {
 		"documents: {t: {fields: {quantity: n}}}":                    "did you mean qty",
 		"documents: {t: {table: gone}}":                              "no table gone",
 		"queries: {q: {sql: SELECT nothing FROM t}}":                 "the query q",
+		"sources: {a: {token: " + adminToken + "}}":                  "admin token",
 		"database: sqlite:other.db":                                  "restart",
 		"sources: {a: {token: x}, b: {token: x}}":                    "its own",
 		"documents: {t: {}}\nsources: {a: {write: u}}":               "line 2",
@@ -146,7 +148,11 @@ func TestLimits(t *testing.T) {
 	s.begin(100_000, padded(90_000))
 	s.awaitStat("queued_bytes", "100001")
 	s.post(padded(30_000)).is(503, "Overloaded")
+	s.begin(15_000, "")
+	s.begin(15_000, "")
+	s.awaitStat("queued_bytes", "130003")
 	s.post(`{"id":2,"qty":1}`).wrote(1)
+	s.setMode("a", "OPEN")
 	s.signal(os.Kill)
 
 	if status := r.serve("client_timeout: 300ms").begin(100, `{"id":3,"qty":1}`)(); status != 408 {

@@ -68,7 +68,7 @@ func (a *app) serveCommand() *cobra.Command {
 func (i *instance) serve(ctx context.Context) error {
 	hangups := make(chan os.Signal, 1)
 	signal.Notify(hangups, syscall.SIGHUP)
-	f, err := i.read()
+	f, err := i.readToServe()
 	if err != nil {
 		return err
 	}
@@ -86,12 +86,12 @@ func (i *instance) serve(ctx context.Context) error {
 
 	tuneCollector(f)
 	log := i.logger()
-	s, err := service.Start(service.Options{Pool: pool, LedgerSchema: i.ledgerSchema, Log: log, Read: i.read}, f)
+	s, err := service.Start(service.Options{Pool: pool, LedgerSchema: i.ledgerSchema, Log: log, Read: i.readToServe}, f)
 	if err != nil {
 		return err
 	}
 	defer s.Close()
-	token, err := i.adminToken(s.Folder, f)
+	token, err := i.adminToken(s.Folder)
 	if err != nil {
 		return err
 	}
@@ -148,13 +148,23 @@ func keptToken(folder state.Folder) (string, error) {
 	return folder.Token()
 }
 
-func (i *instance) adminToken(folder state.Folder, f *config.File) (string, error) {
-	token, err := keptToken(folder)
+// readToServe is read, and refuses a source that would be the admin.
+func (i *instance) readToServe() (*config.File, error) {
+	f, err := i.read()
+	if err != nil {
+		return nil, err
+	}
+	token, err := keptToken(folderOf(f))
 	for _, source := range f.Sources {
 		if token != "" && source.Token == token {
-			return "", document.Mistaken("", "the source %s has the admin token; give it its own", source.Name)
+			return nil, document.Mistaken("", "the source %s has the admin token; give it its own", source.Name)
 		}
 	}
+	return f, err
+}
+
+func (i *instance) adminToken(folder state.Folder) (string, error) {
+	token, err := keptToken(folder)
 	if token != "" || err != nil {
 		return token, err
 	}

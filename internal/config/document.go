@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/rowdock/rowdock/internal/document"
+	"github.com/rowdock/rowdock/internal/ledger"
 	"github.com/rowdock/rowdock/internal/store"
 )
 
@@ -63,6 +64,9 @@ func (f *File) readDocument(name, node *yaml.Node) error {
 		return err
 	}
 	d.Publish = d.Publish || d.PublishTo != Outlets{}
+	if table := store.ParseName(d.Table).Table; ledger.Owns(table) {
+		return f.mistake(name, "%s is one of Rowdock's own tables, which hold no documents", table)
+	}
 	return d.Locate(d.Complete())
 }
 

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"errors"
 	"maps"
 	"regexp"
@@ -99,9 +98,6 @@ func (f *File) readSource(name, node *yaml.Node) error {
 		}
 		if s.Webhook, err = webhook.New(hook.Scheme, hook.Secrets); err != nil {
 			return f.mistake(key, "webhook: %v", err)
-		}
-		if hook.Scheme == webhook.Stripe { // whose delivery id is in the body
-			s.IDField = cmp.Or(s.IDField, "id")
 		}
 		return nil
 	}

@@ -29,9 +29,21 @@ type Envelope struct {
 	Time       time.Time   `json:"time,omitzero"`     // as the sender or the broker gives it
 }
 
+// Storable returns the envelope with NUL for the bytes of a header that are not UTF-8.
+// A column refuses either, but JSON would turn the latter into valid text.
+func (e Envelope) Storable() Envelope {
+	e.Header = e.Header.Clone()
+	for _, values := range e.Header {
+		for i := range values {
+			values[i] = strings.ToValidUTF8(values[i], "\x00")
+		}
+	}
+	return e
+}
+
 // Encode spells an envelope for DecodeEnvelope.
 func (e *Envelope) Encode() string {
-	text, _ := json.Marshal(e) // fails only on a year that no clock shows
+	text, _ := json.Marshal(e.Storable()) // fails only on a year that no clock shows
 	return string(text)
 }
 
@@ -70,6 +82,12 @@ func (e *Envelope) variable(name string) (text []byte, form value.Form, found bo
 		moment = e.Time
 	}
 	return moment.UTC().AppendFormat(nil, "2006-01-02T15:04:05.999999Z"), value.String, !moment.IsZero()
+}
+
+// Mentions reports whether the type's paths and expressions may use a header.
+func (t *Type) Mentions(header string) bool {
+	text, _ := json.Marshal(t) // as it is for every load
+	return strings.Contains(strings.ToLower(string(text)), "$header."+strings.ToLower(header))
 }
 
 // Keep returns what a retry needs of an envelope. Headers may hold secrets, so only those in use are kept.

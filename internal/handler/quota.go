@@ -33,12 +33,14 @@ type quota struct {
 	lender   *quota
 	borrowed bool
 	lent     []*quota
+	reserved int // for those of them that have not borrowed yet
 }
 
 // waiter gets an idle connection, or nil for the right to open one.
 type waiter struct {
-	reads bool
-	conn  chan store.Conn
+	reads   bool
+	borrows bool // what is reserved for it
+	conn    chan store.Conn
 }
 
 func newQuota() *quota { return &quota{limit: math.MaxInt} }
@@ -47,17 +49,17 @@ func (q *quota) lend() *quota {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	separate := &quota{limit: 1, lender: q}
-	q.lent = append(q.lent, separate)
+	q.lent, q.reserved = append(q.lent, separate), q.reserved+1
 	return separate
 }
 
 // take returns an idle connection, or nil if the caller may open one. Either way it must call give.
 func (q *quota) take(ctx context.Context, reads bool) (store.Conn, error) {
-	conn, err := q.await(ctx, reads)
+	conn, err := q.await(ctx, &waiter{reads: reads})
 	if err != nil || q.lender == nil || q.borrowed { // only the one holder gets past await
 		return conn, err
 	}
-	if conn, err = q.lender.take(ctx, false); err != nil {
+	if conn, err = q.lender.await(ctx, &waiter{borrows: true}); err != nil {
 		q.give(nil, reads)
 	} else {
 		q.mu.Lock()
@@ -67,8 +69,8 @@ func (q *quota) take(ctx context.Context, reads bool) (store.Conn, error) {
 	return conn, err
 }
 
-func (q *quota) await(ctx context.Context, reads bool) (store.Conn, error) {
-	w := &waiter{reads, make(chan store.Conn, 1)}
+func (q *quota) await(ctx context.Context, w *waiter) (store.Conn, error) {
+	w.conn = make(chan store.Conn, 1)
 	q.mu.Lock()
 	if len(q.waiting) >= maxWaiting {
 		q.mu.Unlock()
@@ -103,7 +105,7 @@ func (q *quota) serve() {
 	shared := q.limit - len(q.lent)
 	for i := 0; i < len(q.waiting) && q.inUse < q.limit; {
 		w := q.waiting[i]
-		if w.reads && q.reading >= max(1, shared/2) {
+		if w.reads && q.reading >= max(1, shared/2) || !w.borrows && q.inUse >= q.limit-q.reserved {
 			i++
 			continue
 		}
@@ -113,6 +115,8 @@ func (q *quota) serve() {
 		}
 		if q.inUse++; w.reads {
 			q.reading++
+		} else if w.borrows {
+			q.reserved--
 		}
 		q.waiting = slices.Delete(q.waiting, i, i+1)
 		w.conn <- conn
@@ -158,12 +162,16 @@ func (q *quota) Close() {
 		q.SetQuota(0)
 		return
 	}
-	conn, err := q.await(context.Background(), false)
+	conn, err := q.await(context.Background(), &waiter{})
 	for err != nil {
-		conn, err = q.await(context.Background(), false)
+		conn, err = q.await(context.Background(), &waiter{})
 	}
 	lender.mu.Lock()
 	lender.lent = slices.DeleteFunc(lender.lent, func(other *quota) bool { return other == q })
+	if !q.borrowed {
+		lender.reserved--
+		lender.serve()
+	}
 	lender.mu.Unlock()
 	if q.borrowed {
 		lender.give(conn, false)

@@ -117,3 +117,17 @@ func selectAll[T any, P stored[T]](ctx context.Context, l *Ledger, tx store.Tx, 
 	}
 	return items, err
 }
+
+// selectPage is selectAll for the first few rows. It stops once a column's values
+// come to some bytes, since one of them may have many megabytes.
+func selectPage[T any, P stored[T]](ctx context.Context, l *Ledger, tx store.Tx, column string, rows, bytes int, from string, args ...store.Arg) ([]T, error) {
+	sizes, err := l.query(ctx, tx, "SELECT length("+l.dialect.Quote(column)+") FROM "+from+" LIMIT "+strconv.Itoa(rows), args...)
+	n := 0
+	for ; n < len(sizes.Rows) && bytes > 0; n++ {
+		bytes -= int(number(sizes.Rows[n][0]))
+	}
+	if n == 0 {
+		return nil, err
+	}
+	return selectAll[T, P](ctx, l, tx, from+" LIMIT "+strconv.Itoa(n), args...)
+}

@@ -61,7 +61,9 @@ func (l *Ledger) Unpublish(ctx context.Context, tx store.Tx, target string) erro
 
 // ChangesAfter returns the next runs that hold changes above a number.
 func (l *Ledger) ChangesAfter(ctx context.Context, tx store.Tx, feed, after int64) ([]Changes, error) {
-	return selectAll[Changes](ctx, l, tx, "{changes} WHERE feed_id = ? AND writer = 0 AND last_number > ? ORDER BY last_number LIMIT 64", store.Int(feed), store.Int(after))
+	const pageRuns, pageBytes = 256, 256 << 10
+	return selectPage[Changes](ctx, l, tx, "changes", pageRuns, pageBytes,
+		"{changes} WHERE feed_id = ? AND writer = 0 AND last_number > ? ORDER BY last_number", store.Int(feed), store.Int(after))
 }
 
 // OldestChange returns the number of the first change that a feed still has, or 0.

@@ -115,20 +115,9 @@ func (f RejectFilter) where() (where string, args []store.Arg) {
 
 // Rejects returns the next open rejects after an id, in order.
 func (l *Ledger) Rejects(ctx context.Context, tx store.Tx, f RejectFilter, after int64) ([]Reject, error) {
-	// A page is cut by size too, since one record may have many megabytes.
 	const pageRejects, pageBytes = 5000, 4 << 20
 	where, args := f.where()
-	where, args = where+" AND id > ?", append(args, store.Int(after))
-	sizes, err := l.query(ctx, tx, "SELECT length(raw) FROM {rejects} WHERE "+where+" ORDER BY id LIMIT "+strconv.Itoa(cmp.Or(f.Page, pageRejects)), args...)
-	if err != nil {
-		return nil, err
-	}
-	n := 0
-	for total := 0; n < len(sizes.Rows) && total < pageBytes; n++ {
-		size, _ := strconv.Atoi(string(sizes.Rows[n][0]))
-		total += size
-	}
-	return selectAll[Reject](ctx, l, tx, "{rejects} WHERE "+where+" ORDER BY id LIMIT "+strconv.Itoa(n), args...)
+	return selectPage[Reject](ctx, l, tx, "raw", cmp.Or(f.Page, pageRejects), pageBytes, "{rejects} WHERE "+where+" AND id > ? ORDER BY id", append(args, store.Int(after))...)
 }
 
 // LoadsOf returns the loads that have such rejects, oldest first.

@@ -236,7 +236,7 @@ func (c *commit) apply(tx store.Tx, s *step, strict bool, counts map[*config.Doc
 	if err := s.engine.Apply(c.ctx, tx, &s.Step); err != nil {
 		return err
 	}
-	if err := ids.finish(c, tx, b.Outcomes, strict); err != nil {
+	if err := ids.finish(c, tx, s, strict); err != nil {
 		return err
 	}
 	if !slices.Contains(c.routes, s.route) {

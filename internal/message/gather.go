@@ -27,12 +27,10 @@ func (c *commit) gather() error {
 	var records, size int
 	for full := false; c.n < len(c.messages) && !full; {
 		from, to := c.n, unitAt(c.messages, c.n)
-		if from > 0 && slices.ContainsFunc(c.messages[from:to], c.contradicts) {
-			break
-		}
-		c.n = to
 		first, err := c.known(c.messages[from].Types[0])
-		if err != nil {
+		if from > 0 && (err != nil || slices.ContainsFunc(c.messages[from:to], func(m *Message) bool { return c.depends(m, first) })) {
+			break
+		} else if c.n = to; err != nil {
 			return err
 		}
 		for i, m := range c.messages[from:to] {
@@ -157,10 +155,22 @@ func (c *commit) identify(m *Message) {
 	c.identified, c.ids = append(c.identified, m), append(c.ids, ledger.NewID(c.Source, m.ID))
 }
 
-// contradicts reports whether a message's fate depends on that of another with its ID, and so must wait for it.
-func (c *commit) contradicts(m *Message) bool {
+// depends reports whether a message must wait for an earlier one with its ID, rather than share its result.
+func (c *commit) depends(m *Message, k *kind) bool {
 	first := c.firsts[m.ID]
-	return first != nil && first.Fingerprint != m.Fingerprint
+	return first != nil && (first.Fingerprint != m.Fingerprint || k.strict())
+}
+
+// endBefore leaves a message and all after it to the next commit, and reports whether that leaves any for this one.
+func (c *commit) endBefore(m *Message) bool {
+	at := slices.Index(c.messages, m)
+	for at > 0 && c.messages[at].Bound {
+		at--
+	}
+	if at > 0 {
+		c.messages = c.messages[:at]
+	}
+	return at > 0
 }
 
 // stops reports whether a message that is left ends the writing.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -99,7 +100,11 @@ func (c *commit) route(k *kind, r *reading, sample *record.Batch) (*route, error
 	} else if c.guessing {
 		return nil, errUnknown
 	} else if k.table == nil {
-		return nil, c.extend(k, r, sample)
+		err := c.extend(k, r, sample)
+		if mistake, ok := errors.AsType[*document.Mistake](err); ok {
+			return c.deadEnd(k, r, sample, mistake)
+		}
+		return nil, err
 	}
 	settings := r.over(k.settings)
 	made := &route{kind: k}
@@ -112,6 +117,22 @@ func (c *commit) route(k *kind, r *reading, sample *record.Batch) (*route, error
 	}
 	k.routes[r.key] = made
 	return made, nil
+}
+
+// deadEnd returns a route that only rejects, for records from which no table can be made.
+func (c *commit) deadEnd(k *kind, r *reading, sample *record.Batch, why error) (*route, error) {
+	for i, one := range sample.Records {
+		sample.Records[i].Fault = cmp.Or(one.Fault, record.Unreadable("no table can be made for it", "%v", why))
+	}
+	settings, table := r.over(k.settings), &store.Table{Name: store.ParseName(k.Table)}
+	made := &route{kind: &kind{Document: k.Document, settings: settings, table: table, limit: k.limit}}
+	return made, store.Transact(c.ctx, c.DB, func(tx store.Tx) error {
+		plan, err := (&document.Type{Op: document.Insert}).Bind(c.ctx, tx, table, nil, c.Dialect)
+		if made.engine = (engine.Engine{Dialect: c.Dialect, Plan: plan, Nested: true}); err != nil {
+			return err
+		}
+		return c.register(tx, made, &settings, r)
+	})
 }
 
 func (c *commit) bind(tx store.Tx, r *route, settings *config.Load, reading *reading) error {
@@ -137,9 +158,14 @@ func (c *commit) bind(tx store.Tx, r *route, settings *config.Load, reading *rea
 	if r.publisher, err = c.ledger.Publisher(c.ctx, tx, plan, c.feedKey); err != nil {
 		return err
 	}
+	return c.register(tx, r, settings, reading)
+}
+
+// register finds the load that holds a route's rejects.
+func (c *commit) register(tx store.Tx, r *route, settings *config.Load, reading *reading) (err error) {
 	stored, _ := json.Marshal(settings) // as it is for every load
 	replay, _ := json.Marshal(reading.Replay)
-	r.load = ledger.Load{Target: target, Op: settings.Operation(), Name: r.Name, Source: c.Source, Settings: string(stored), Replay: string(replay)}
+	r.load = ledger.Load{Target: c.ledger.Target(r.table.Name), Op: settings.Operation(), Name: r.Name, Source: c.Source, Settings: string(stored), Replay: string(replay)}
 	r.load.ID, err = c.ledger.Serve(c.ctx, tx, r.load)
 	return err
 }
@@ -152,13 +178,15 @@ func (c *commit) extend(k *kind, r *reading, sample *record.Batch) error {
 	settings := r.over(k.settings)
 	wanted := &store.Table{Name: store.ParseName(settings.Table)}
 	found, err := settings.Survey(c.ctx, sample.Reader(), cmp.Or(k.table, wanted), c.Dialect)
-	if wanted.Columns = found.Columns; k.table != nil && (err != nil || len(found.Columns) == 0) {
-		c.surveyed[k] = maxSurveys // the records stay rejects
-		return errAgain
-	} else if err == nil && k.table == nil {
+	if wanted.Columns = found.Columns; err == nil && k.table == nil {
 		wanted, err = settings.NewTable(wanted.Name, found.Columns, c.Dialect)
 	}
-	if err != nil {
+	if err != nil && c.endBefore(c.messages[c.n/2]) { // one message's fields must not decide for its neighbours
+		return errAgain
+	} else if k.table != nil && (err != nil || len(found.Columns) == 0) {
+		c.surveyed[k] = maxSurveys // the records stay rejects
+		return errAgain
+	} else if err != nil {
 		return err
 	} else if c.Trial && c.Dialect.DDLCommits {
 		return fmt.Errorf("%s would be created or get new columns, which this database cannot try without doing", settings.Table)

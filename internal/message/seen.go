@@ -2,6 +2,8 @@ package message
 
 import (
 	"encoding/json"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/rowdock/rowdock/internal/document"
@@ -94,15 +96,15 @@ func (c *commit) screenIDs(tx store.Tx, s *step) (*recordIDs, error) {
 // NoID is the code of a reject that cannot be exactly once for want of an id.
 const NoID = "no_id"
 
-// finish stores the new ids. A record that stays with its sender keeps none, and its repeats stay too.
-func (r *recordIDs) finish(c *commit, tx store.Tx, outcomes []document.Outcome, strict bool) error {
+// finish stores the new ids. A record that stays with its sender keeps none, so its repeats must be tried by themselves.
+func (r *recordIDs) finish(c *commit, tx store.Tx, s *step, strict bool) error {
 	if r == nil {
 		return nil
 	}
-	left := func(i int) bool { return strict && outcomes[i].Status == document.Rejected }
-	for twin, id := range r.twins {
-		if first, isNew := r.firsts[id]; isNew && left(first) {
-			outcomes[twin] = outcomes[first]
+	left := func(i int) bool { return strict && s.Batch().Outcomes[i].Status == document.Rejected }
+	for _, twin := range slices.Sorted(maps.Keys(r.twins)) {
+		if first, isNew := r.firsts[r.twins[twin]]; isNew && left(first) && s.owners[twin] != s.owners[first] && !s.owners[twin].Bound && c.endBefore(s.owners[twin]) {
+			return errAgain
 		}
 	}
 	seen := make([]ledger.Seen, 0, len(r.firsts))

@@ -1,7 +1,6 @@
 package query
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"slices"
@@ -25,11 +24,12 @@ type Reader struct {
 // node is a row, and the JSON of its children so far.
 type node struct {
 	row      store.Row
+	columns  []*store.Column
 	children []byte
 }
 
-func (n *node) appendJSON(dst []byte, p *document.Plan) []byte {
-	return append(append(document.AppendMembers(append(dst, '{'), p.Table.Columns, n.row), n.children...), '}')
+func (n *node) appendJSON(dst []byte) []byte {
+	return append(append(document.AppendMembers(append(dst, '{'), n.columns, n.row), n.children...), '}')
 }
 
 // Key returns the columns by which a document is asked for, or nil.
@@ -53,14 +53,12 @@ func (r *Reader) Get(ctx context.Context, key []string) ([]byte, error) {
 	}
 	q := r.selectAll()
 	for i, c := range columns {
-		arg, err := r.argument(c, key[i])
-		if err != nil {
+		if err := r.compare(&q, c, "IN", key[i:i+1]); err != nil {
 			return nil, err
 		}
-		q.Add(" AND "+r.Dialect.Quote(c.Name)+" = ", arg)
 	}
 	q.Add(" LIMIT 2")
-	nodes, err := r.nodes(ctx, q)
+	nodes, err := r.nodes(ctx, q, r.Plan.Table.Columns)
 	switch {
 	case err != nil:
 		return nil, err
@@ -70,7 +68,7 @@ func (r *Reader) Get(ctx context.Context, key []string) ([]byte, error) {
 		return nil, mistake("several documents have this key; list them with ?%s=value", columns[0].Name)
 	}
 	err = r.addChildren(ctx, r.Plan, nodes)
-	return nodes[0].appendJSON(nil, r.Plan), err
+	return nodes[0].appendJSON(nil), err
 }
 
 func (r *Reader) selectAll() (q store.Select) {
@@ -78,11 +76,14 @@ func (r *Reader) selectAll() (q store.Select) {
 	return q
 }
 
-func (r *Reader) nodes(ctx context.Context, q store.Select) (nodes []*node, err error) {
-	err = run(ctx, r.Tx, q, func(_ []*store.Column, row store.Row) error {
-		n := &node{row: slices.Clone(row)}
-		for i, text := range row {
-			n.row[i], r.size = bytes.Clone(text), r.size+len(text)+32
+func (r *Reader) nodes(ctx context.Context, q store.Select, columns []*store.Column) (nodes []*node, err error) {
+	err = run(ctx, r.Tx, q, func(found []*store.Column, row store.Row) error {
+		n := &node{row: row.Clone(), columns: columns}
+		for i, c := range columns {
+			if r.size += len(row[i]) + 32; c.Type.Kind == value.Any { // each value has a type of its own
+				n.columns = slices.Clone(n.columns)
+				n.columns[i] = &store.Column{Name: c.Name, Type: found[i].Type}
+			}
 		}
 		if nodes = append(nodes, n); r.size > maxAnswer {
 			return errTooLarge
@@ -90,6 +91,22 @@ func (r *Reader) nodes(ctx context.Context, q store.Select) (nodes []*node, err 
 		return nil
 	})
 	return nodes, err
+}
+
+// compare adds the condition that a column compares so with a reader's values.
+func (r *Reader) compare(q *store.Select, c *store.Column, comparison string, values []string) error {
+	var args []store.Arg
+	for _, text := range values {
+		arg, err := r.argument(c, text)
+		if args = append(args, arg); err != nil {
+			return err
+		} else if c.Type.Kind == value.Any && comparison == "IN" { // which may hold the digits as text
+			args = append(args, store.Text(text))
+		}
+	}
+	q.Add(" AND "+r.Dialect.Quote(c.Name)+" "+comparison+" (", args...)
+	q.Add(")")
+	return nil
 }
 
 // argument reads a reader's text as a value to compare a column with. It is not
@@ -116,7 +133,7 @@ func (r *Reader) argument(c *store.Column, text string) (store.Arg, error) {
 
 // stored makes an argument of a value as the database spelled it.
 func (r *Reader) stored(c *store.Column, text []byte) store.Arg {
-	if kind := c.Type.Kind; c.Type.Numeric() || kind == value.Bytes || kind == value.Bool || kind == value.Any {
+	if kind := c.Type.Kind; c.Type.Numeric() || kind == value.Bytes || kind == value.Bool {
 		if arg, err := r.argument(c, string(text)); err == nil {
 			return arg
 		}
@@ -169,8 +186,8 @@ func (r *Reader) addList(ctx context.Context, p, child *document.Plan, parents [
 	for i, parent := range parents {
 		var key store.Row
 		var args []store.Arg
-		for n, at := range positions {
-			key, args = append(key, parent.row[at]), append(args, r.stored(targets[n], parent.row[at]))
+		for _, at := range positions {
+			key, args = append(key, parent.row[at]), append(args, r.stored(parent.columns[at], parent.row[at]))
 		}
 		if !slices.ContainsFunc(key, func(text []byte) bool { return text == nil }) {
 			keys[i] = fmt.Sprintf("%q", key)
@@ -185,7 +202,7 @@ func (r *Reader) addList(ctx context.Context, p, child *document.Plan, parents [
 	var nodes []*node
 	var err error
 	if q.Args != nil {
-		if nodes, err = r.nodes(ctx, q); err != nil {
+		if nodes, err = r.nodes(ctx, q, slices.Concat(targets, child.Table.Columns)); err != nil {
 			return err
 		}
 	}
@@ -193,13 +210,13 @@ func (r *Reader) addList(ctx context.Context, p, child *document.Plan, parents [
 	lists := map[string][]*node{}
 	for _, n := range nodes {
 		key := fmt.Sprintf("%q", n.row[:len(targets)])
-		n.row, lists[key] = n.row[len(targets):], append(lists[key], n)
+		n.row, n.columns, lists[key] = n.row[len(targets):], n.columns[len(targets):], append(lists[key], n)
 	}
 	err = r.addChildren(ctx, child, nodes)
 	for i, parent := range parents {
 		out := append(value.AppendString(append(parent.children, ','), []byte(child.Field)), ":["...)
 		for _, n := range lists[keys[i]] {
-			out = n.appendJSON(separated(out), child)
+			out = n.appendJSON(separated(out))
 		}
 		parent.children = append(out, ']')
 	}

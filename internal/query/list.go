@@ -26,8 +26,9 @@ var comparisons = map[string]string{"eq": "IN", "gt": ">", "gte": ">=", "lt": "<
 
 // cursor is where a page ended: at a key, or for a table without one at a count.
 type cursor struct {
-	After  [][]byte `json:"a,omitempty"`
-	Offset uint32   `json:"o,omitempty"`
+	After  [][]byte     `json:"a,omitempty"`
+	Kinds  []value.Kind `json:"k,omitempty"`
+	Offset uint32       `json:"o,omitempty"`
 }
 
 var errCursor = Mistake("the cursor is not one of this document type; give next as it came")
@@ -56,12 +57,16 @@ func (r *Reader) List(ctx context.Context, params url.Values) ([]byte, error) {
 	}
 	columns, unique := order(r.Plan.Table)
 	if at.After != nil {
-		if len(at.After) != len(columns) {
+		if len(at.After) != len(columns) || len(at.Kinds) != len(columns) {
 			return nil, errCursor
 		}
 		var args []store.Arg
 		for i, text := range at.After {
-			args = append(args, r.stored(columns[i], text))
+			c := columns[i]
+			if c.Type.Kind == value.Any && at.Kinds[i] <= value.Bytes {
+				c = &store.Column{Type: value.Type{Kind: at.Kinds[i]}}
+			}
+			args = append(args, r.stored(c, text))
 		}
 		q.Add(" AND ("+r.Dialect.List(columns)+") > (", args...)
 		q.Add(")")
@@ -70,7 +75,7 @@ func (r *Reader) List(ctx context.Context, params url.Values) ([]byte, error) {
 		q.Add(" ORDER BY " + r.Dialect.List(columns))
 	}
 	q.Add(" LIMIT " + strconv.Itoa(limit+1) + " OFFSET " + strconv.FormatUint(uint64(at.Offset), 10))
-	nodes, err := r.nodes(ctx, q)
+	nodes, err := r.nodes(ctx, q, r.Plan.Table.Columns)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +86,8 @@ func (r *Reader) List(ctx context.Context, params url.Values) ([]byte, error) {
 		if unique {
 			at = cursor{}
 			for _, c := range columns {
-				at.After = append(at.After, nodes[limit-1].row[slices.Index(r.Plan.Table.Columns, c)])
+				last, i := nodes[limit-1], slices.Index(r.Plan.Table.Columns, c)
+				at.After, at.Kinds = append(at.After, last.row[i]), append(at.Kinds, last.columns[i].Type.Kind)
 			}
 		}
 		spelled, _ := json.Marshal(at) // bytes and a number always can be
@@ -90,7 +96,7 @@ func (r *Reader) List(ctx context.Context, params url.Values) ([]byte, error) {
 	err = r.addChildren(ctx, r.Plan, nodes)
 	out := []byte(`{"documents":[`)
 	for _, n := range nodes {
-		out = n.appendJSON(separated(out), r.Plan)
+		out = n.appendJSON(separated(out))
 	}
 	return append(append(append(out, `],"next":`...), next...), '}'), err
 }
@@ -114,25 +120,15 @@ func (r *Reader) filter(q *store.Select, name string, values []string) error {
 	if len(values) > 1 && comparison != "IN" || len(values) > MaxLimit {
 		return mistake("%s is given too many times", name)
 	}
-	start := " AND " + r.Dialect.Quote(c.Name) + " " + comparison
-	if comparison == "IS" {
-		null, err := strconv.ParseBool(values[0])
-		if err != nil {
-			return mistake("%s.null: give true or false", name)
-		} else if !null {
-			start += " NOT"
-		}
-		q.Add(start + " NULL")
-		return nil
+	if comparison != "IS" {
+		return r.compare(q, c, comparison, values)
 	}
-	args := make([]store.Arg, len(values))
-	for i, text := range values {
-		var err error
-		if args[i], err = r.argument(c, text); err != nil {
-			return err
-		}
+	null, err := strconv.ParseBool(values[0])
+	if err != nil {
+		return mistake("%s.null: give true or false", name)
+	} else if !null {
+		comparison += " NOT"
 	}
-	q.Add(start+" (", args...)
-	q.Add(")")
+	q.Add(" AND " + r.Dialect.Quote(c.Name) + " " + comparison + " NULL")
 	return nil
 }

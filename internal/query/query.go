@@ -8,7 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/rowdock/rowdock/internal/config"
@@ -54,12 +56,13 @@ func Named(ctx context.Context, tx store.Tx, q *config.Query, params url.Values)
 		}
 	}
 	selected := store.Select{Parts: q.Parts}
-	for _, name := range q.Params {
+	for i, name := range q.Params {
 		if !params.Has(name) {
 			return nil, mistake("%s needs the parameter %s; add ?%[2]s=…", q.Name, name)
 		}
 		text, form := []byte(params.Get(name)), value.String
-		if isNumber(params.Get(name)) {
+		// Where parameters have no type, 1.10 must still equal the text 1.10, and be greater than the sum 1.
+		if isNumber(params.Get(name)) && (spellsItself(params.Get(name)) || !equality.MatchString(q.Parts[i])) {
 			form = value.Number
 		}
 		v, fault := untyped.Parse(&value.Scratch{}, text, form)
@@ -76,6 +79,15 @@ func Named(ctx context.Context, tx store.Tx, q *config.Query, params url.Values)
 		return nil
 	})
 	return append(out, "]}"...), err
+}
+
+var equality = regexp.MustCompile(`(?i)([^<>]=|<>|\blike|\bin\s*\(|^\s*,)\s*$`)
+
+// spellsItself reports whether a number is the same text after it has been read and written.
+func spellsItself(number string) bool {
+	f, _ := strconv.ParseFloat(number, 64)
+	_, notWhole := strconv.ParseInt(number, 10, 64)
+	return notWhole == nil && number != "-0" || strconv.FormatFloat(f, 'f', -1, 64) == number
 }
 
 func isNumber(text string) bool {

@@ -77,7 +77,7 @@ func (c *call) errTooLarge() error {
 
 // readAll takes memory only as bytes arrive, so that a claimed length costs nothing. length is -1 if it is not known.
 func (c *call) readAll(r io.Reader, length int) (body []byte, err error) {
-	const first, growth = 16 << 10, 4
+	const growth = 4
 	most := c.config.MaxBody + 1 // one more shows the end
 	if length >= 0 {
 		most = length + 1
@@ -86,7 +86,7 @@ func (c *call) readAll(r io.Reader, length int) (body []byte, err error) {
 		if len(body) == most {
 			return nil, c.errTooLarge()
 		} else if len(body) == cap(body) {
-			size := min(most, max(first, growth*len(body)))
+			size := min(most, max(smallBody, growth*len(body)))
 			if err := c.hold(size - cap(body)); err != nil {
 				return nil, err
 			}
@@ -106,10 +106,22 @@ func (c *call) readAll(r io.Reader, length int) (body []byte, err error) {
 	}
 }
 
-// hold takes more of the memory for bodies. One request alone always gets what it needs.
+// smallBody is never refused for want of memory, so that large bodies shut out neither small documents nor the operator.
+const smallBody = 16 << 10
+
+// hold takes more of the memory for bodies. Those whose signature is still to be
+// checked have a quarter of it. One request alone always gets what it needs.
 func (c *call) hold(more int) error {
 	c.held += more
-	if total := c.queued.Add(int64(more)); total > int64(c.config.MaxQueued) && total > int64(c.held) {
+	over := func(total int64, limit int) bool {
+		return total > int64(limit) && total > int64(c.held) && c.held > smallBody
+	}
+	full := over(c.queued.Add(int64(more)), c.config.MaxQueued)
+	if c.source == nil && !c.isAdmin {
+		c.heldUnverified += more
+		full = over(c.unverified.Add(int64(more)), c.config.MaxQueued/4) || full
+	}
+	if full {
 		return overloaded.with("too much is waiting to be written, and nothing was done; try again")
 	}
 	return nil
@@ -118,5 +130,8 @@ func (c *call) hold(more int) error {
 func (c *call) release() {
 	if c.held > 0 {
 		c.queued.Add(-int64(c.held))
+	}
+	if c.heldUnverified > 0 {
+		c.unverified.Add(-int64(c.heldUnverified))
 	}
 }

@@ -20,10 +20,10 @@ type call struct {
 	config  *config.File
 	began   time.Time
 
-	source  *config.Source // nil for the admin, unless it posts
-	isAdmin bool
-	held    int // of the memory for bodies
-	status  int
+	source               *config.Source // nil for the admin, unless it posts
+	isAdmin              bool
+	held, heldUnverified int // of the memory for bodies
+	status               int
 }
 
 // Header values that every answer shares.

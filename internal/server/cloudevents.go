@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/base64"
 	"encoding/json"
@@ -35,29 +36,40 @@ func isEvent(header http.Header) bool {
 // event is the members of an event in JSON.
 type event map[string]json.RawMessage
 
+// The most events in a batch, and attributes in an event.
+const maxEvents, maxAttributes = 10_000, 200
+
 // events reads the events in a request.
 func (c *call) events(request *message.Message, typeName string) (messages []*message.Message, err error) {
-	var events []event
+	events := json.NewDecoder(bytes.NewReader(request.Body))
 	switch header := request.Header; {
-	case hasType(header, eventType+"-batch+json"):
-		err = json.Unmarshal(request.Body, &events)
-	case hasType(header, eventType+"+json"):
-		events = []event{nil}
-		err = json.Unmarshal(request.Body, &events[0])
-	case hasType(header, eventType):
+	case hasType(header, eventType) && !hasType(header, eventType+"+json") && !hasType(header, eventType+"-batch+json"):
 		return nil, unsupported.with("Content-Type: CloudEvents are read in binary mode and as JSON")
-	default:
+	case !hasType(header, eventType):
 		if err = decodeAttributes(header); err == nil {
 			err = completeEvent(request, typeName, header.Get("Content-Type"))
 		}
-		messages = append(messages, request)
-	}
-	for n := 0; n < len(events) && err == nil; n++ {
-		m := &message.Message{Content: message.Content{Envelope: request.Envelope, Bound: n > 0}}
-		if err = events[n].unpack(m, typeName); err != nil {
-			err = fmt.Errorf("event %d: %w", n+1, err)
+		messages, events = append(messages, request), json.NewDecoder(http.NoBody)
+	case !json.Valid(request.Body):
+		err = errors.New("the body is not JSON")
+	case hasType(header, eventType+"-batch"):
+		if open, _ := events.Token(); open != json.Delim('[') {
+			err = errors.New("a batch is a list")
 		}
-		messages = append(messages, m)
+	}
+	for err == nil && events.More() {
+		if len(messages) == maxEvents {
+			return nil, tooLarge.with("a batch may have %d events; send it in parts", maxEvents)
+		}
+		var e event
+		m := &message.Message{Content: message.Content{Envelope: request.Envelope, Bound: messages != nil}}
+		if messages = append(messages, m); events.Decode(&e) != nil {
+			err = fmt.Errorf("event %d is not an object", len(messages))
+		} else if err = e.unpack(m, typeName); err != nil {
+			err = fmt.Errorf("event %d: %w", len(messages), err)
+		} else if err := c.hold(len(m.Body) + 128*(len(m.Header)+8)); err != nil { // about what it takes
+			return nil, err
+		}
 	}
 	if err != nil {
 		return nil, badRequest.with("not a valid CloudEvent, and nothing was written: %v", err)
@@ -91,6 +103,9 @@ func (e event) text(name string) (text string) {
 }
 
 func (e event) unpack(m *message.Message, typeName string) (err error) {
+	if len(e)+len(m.Header) > maxAttributes {
+		return fmt.Errorf("it has more than %d attributes and headers", maxAttributes)
+	}
 	m.Header = maps.Clone(m.Header)
 	maps.DeleteFunc(m.Header, func(name string, _ []string) bool { return strings.HasPrefix(name, "Ce-") })
 	for name := range e {

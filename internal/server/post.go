@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -101,12 +102,14 @@ func idempotencyKey(values []string) (string, error) {
 // report answers with what the commit did.
 func (c *call) report(messages []*message.Message) error {
 	var total message.Result
-	left, repeated := false, len(messages) > 0
+	left, repeated := false, len(messages) > 0 && !slices.ContainsFunc(messages, func(m *message.Message) bool { return m.Fate != message.Repeated })
 	for _, m := range messages {
 		if m.Fate == message.Conflict {
 			return errKeyReused
 		}
-		left, repeated = left || m.Fate == message.Left, repeated && m.Fate == message.Repeated
+		if left = left || m.Fate == message.Left; m.Fate == message.Repeated && !repeated { // one event of a batch
+			m.Result = message.Result{Counts: message.Counts{Read: m.Read, Skipped: m.Read}}
+		}
 		total.Add(m.Counts)
 		total.Rejects = append(total.Rejects, m.Rejects[:min(len(m.Rejects), message.MaxRejects-len(total.Rejects))]...)
 	}

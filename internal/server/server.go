@@ -26,6 +26,7 @@ type Server struct {
 	certificate atomic.Pointer[tls.Certificate]
 
 	queued      atomic.Int64 // bytes of the bodies under way
+	unverified  atomic.Int64 // those among them that came without a token
 	subscribers atomic.Int64
 	closing     context.Context
 }

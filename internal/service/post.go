@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"regexp"
 	"slices"
 	"time"
 
@@ -81,6 +83,11 @@ func (s *Service) dispose(u *setup, c *source, from *config.Source, d *config.Do
 	if s.fleeting {
 		return 0, ErrFleeting
 	}
+	for _, m := range messages {
+		// Other headers are kept, since a mended mapping may want them.
+		m.Envelope = m.Storable()
+		maps.DeleteFunc(m.Header, func(name string, _ []string) bool { return secretive.MatchString(name) && !d.Type.Mentions(name) })
+	}
 	err := s.queue.Add(c.name, d.Name, messages, int64(u.MaxDeferred))
 	if err != nil && !errors.Is(err, deferred.ErrConflict) {
 		err = fmt.Errorf("%w: %w", ErrNotSaved, err)
@@ -88,6 +95,8 @@ func (s *Service) dispose(u *setup, c *source, from *config.Source, d *config.Do
 	}
 	return Deferred, err
 }
+
+var secretive = regexp.MustCompile(`Api-?[Kk]ey|Token|Secret|Password|Auth`)
 
 // replayPatience is how long a new document waits for the deferred ones ahead
 // of it before it joins them. The wait lets the replay catch up with busy senders.

@@ -95,7 +95,7 @@ func (s *Service) replay(c *source) error {
 				_, failure := s.queue.Remove(c.name, 0, moved.Position)
 				return errors.Join(err, failure)
 			} else if err != nil {
-				return err
+				return fmt.Errorf("at %d: %w", entries[0].Number, err)
 			}
 			at, messages, entries = moved, messages[n:], entries[n:]
 		}
@@ -112,7 +112,7 @@ func messagesOf(entries []deferred.Entry, typeNamed func(string) (*config.Docume
 	for _, e := range entries {
 		d, err := typeNamed(e.Type)
 		if err != nil && messages == nil {
-			return nil, fmt.Errorf("%w; restore it, or see rowdock deferred export and drop", err)
+			return nil, fmt.Errorf("at %d: %w; restore it, or see rowdock deferred export and drop", e.Number, err)
 		} else if err != nil {
 			break
 		}

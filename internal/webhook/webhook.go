@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"net/http"
 	"slices"
@@ -66,7 +67,7 @@ var (
 	ErrStale     = errors.New("the signed time is more than five minutes off; check the clocks")
 )
 
-// Verify checks a request, and returns its delivery id if its headers have one.
+// Verify checks a request, and returns its delivery id, if it has one.
 func (v *Verifier) Verify(h http.Header, body []byte, now time.Time) (id string, err error) {
 	var prefix, stamp string
 	var signatures []string
@@ -95,6 +96,11 @@ func (v *Verifier) Verify(h http.Header, body []byte, now time.Time) (id string,
 	}
 	if seconds, _ := strconv.ParseInt(stamp, 10, 64); v.Scheme != GitHub && now.Sub(time.Unix(seconds, 0)).Abs() > tolerance {
 		return "", ErrStale
+	}
+	if v.Scheme == Stripe {
+		var event struct{ ID string }
+		_ = json.Unmarshal(body, &event) // what is not an event has no id
+		id = event.ID
 	}
 	return id, nil
 }

@@ -193,3 +193,18 @@ func (q *Queue) Remove(source string, from, to int64) (n int64, err error) {
 	})
 	return n, err
 }
+
+// Before returns a time at which nothing that is in the queue had arrived.
+func (q *Queue) Before() (time.Time, error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	before := time.Now()
+	var oldest message.Content
+	err := q.each("SELECT content FROM documents ORDER BY number LIMIT 1", nil, func(row *sqlite3.Stmt) bool {
+		if json.Unmarshal(row.ColumnRawText(0), &oldest) == nil {
+			before = oldest.ReceivedAt
+		}
+		return false
+	})
+	return before, err
+}
