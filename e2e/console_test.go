@@ -214,6 +214,13 @@ func watchLoads(b *browser, s *server, r *rig) {
 	b.click("Stop the load")
 	b.sees("main", "Drop a file here")
 	s.get("/v1/uploads").is(200, `"uploads":[]`)
+
+	_, err = conn.ExecContext(context.Background(), "ROLLBACK")
+	must(b.t, err)
+	s.call("POST", s.upload("t.csv", "colour\nred\n")+"/load", "").is(200)
+	b.sees(".running", `"colour" has no column`)
+	b.click("Dismiss")
+	b.holds(`!document.querySelector(".running")`)
 }
 
 func TestConsoleNeedsNoTokenAndAllowsNothingForeign(t *testing.T) {

@@ -91,7 +91,7 @@ export function upload(signal) {
   const over = (is) => () => zone.classList.toggle("over", is);
   const zone = h("label.drop", { ondragover: over(true), ondragleave: over(false), ondrop: (event) => take(event.dataTransfer.files) },
     picker, h("strong", "Drop a file here, or choose one"),
-    h("span.quiet", "CSV, JSON, XML, Excel or Parquet, also compressed. Nothing is written until you have seen the preview."));
+    h("span.quiet", "CSV, JSON, XML, Excel or Parquet, also compressed. Nothing is written until you confirm the preview."));
 
   function reset(said) {
     picker.value = "";
