@@ -19,7 +19,7 @@ archives:
   - formats: [tar.gz]
     format_overrides: [{goos: windows, formats: [zip]}]
     files: [LICENSE, README.md, CHANGELOG.md, docs, packaging/alerts.yaml, completions,
-            examples/*.md, examples/*.csv, examples/*.jsonl, examples/schema.sql, examples/rowdock.yaml]
+            examples/*.md, examples/*.csv, examples/*.jsonl, examples/schema.sql, examples/*.yaml]
 
 nfpms:
   - formats: [deb]

@@ -71,7 +71,7 @@ func openTerminal(t *testing.T, inExamples bool) *terminal {
 	must(t, os.Symlink(rowdock, filepath.Join(r.dir, "rowdock")))
 	must(t, os.CopyFS(filepath.Join(r.dir, "examples"), os.DirFS("../examples")))
 	// Whoever has tried the examples has left these behind.
-	for _, name := range []string{"rowdock.db", "rowdock-state", "fix.csv", "fixed.csv"} {
+	for _, name := range []string{"rowdock.db", "rowdock-state", "inbox", "fix.csv", "fixed.csv"} {
 		must(t, os.RemoveAll(filepath.Join(r.dir, "examples", name)))
 	}
 	sh := &terminal{process: r.start()}

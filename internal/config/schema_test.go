@@ -145,7 +145,7 @@ func TestSchemaAgreesWithTheReader(t *testing.T) {
 func TestTheManualsConfigurationsAreValid(t *testing.T) {
 	schema, blocks := compileSchema(t), regexp.MustCompile("(?s)```yaml\n(.*?)```")
 	pages, _ := filepath.Glob("../../docs/*.md")
-	for _, path := range append(pages, "../../README.md", "../../examples/rowdock.yaml", "../../packaging/rowdock.yaml") {
+	for _, path := range append(pages, "../../README.md", "../../examples/rowdock.yaml", "../../examples/inbox.yaml", "../../packaging/rowdock.yaml") {
 		text, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
