@@ -194,8 +194,8 @@ func TestClosingWaitsForWritesInFlight(t *testing.T) {
 			return err != nil || got.status == 500
 		})
 		select {
-		case <-closed:
-			t.Fatal("closing returned with a write in flight")
+		case err := <-closed:
+			t.Fatalf("closing returned with a write in flight: %v", err)
 		default:
 		}
 		must(t, lock.Rollback())

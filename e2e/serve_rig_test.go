@@ -162,9 +162,9 @@ func (r reply) counted(status int, want counts) reply {
 	return r
 }
 
-func (r reply) wrote(n int) reply {
+func (r reply) wrote(n int) {
 	r.server.rig.t.Helper()
-	return r.counted(200, counts{Written: n})
+	r.counted(200, counts{Written: n})
 }
 
 // at returns the JSON at a path in the body, without quotes if it is a string; or "".

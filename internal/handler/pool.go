@@ -32,7 +32,7 @@ func NewPool(s store.Store) *Pool {
 
 // Separate takes one connection of the quota for a pool of its own, until that is closed.
 func (p *Pool) Separate() *Pool {
-	return &Pool{Store: p.Store, quota: p.quota.lend(), writer: p.writer}
+	return &Pool{Store: p.Store, quota: p.lend(), writer: p.writer}
 }
 
 // Warm opens a first connection, to learn at once whether the database can be reached.

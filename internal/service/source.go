@@ -133,7 +133,7 @@ func (s *Service) writer(u *setup, c *source, adjust func(*config.Load)) *messag
 		},
 		Committed: func(d *config.Document, counts message.Counts) {
 			c.count(d.Name, func(total *Counts) {
-				total.Counts.Add(counts)
+				total.Add(counts)
 				c.trouble.Ongoing = c.stopped
 			})
 			if d.Publish {

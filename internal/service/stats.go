@@ -35,7 +35,7 @@ type Counts struct {
 }
 
 func (c *Counts) add(other Counts) {
-	c.Counts.Add(other.Counts)
+	c.Add(other.Counts)
 	c.Messages, c.Deferred, c.Discarded = c.Messages+other.Messages, c.Deferred+other.Deferred, c.Discarded+other.Discarded
 	c.Refused, c.Failed = c.Refused+other.Refused, c.Failed+other.Failed
 }
