@@ -104,7 +104,7 @@ func rabbitMQ(context.Context, string) (b backlog, err error) {
 	if err != nil {
 		return b, err
 	}
-	const prefetch = 2000 // as Rowdock's
+	const prefetch = 8000 // as Rowdock's
 	_, err = channel.QueueDeclare(queue, true, false, false, false, nil)
 
 	b.source = fmt.Sprintf("rabbitmq: {url: %q, queue: %s}", url, queue)
@@ -126,7 +126,7 @@ func rabbitMQ(context.Context, string) (b backlog, err error) {
 	b.drain = func(n int) error {
 		deliveries, err := channel.Consume(queue, "", false, false, false, false, nil)
 		for i := 1; i <= n && err == nil; i++ {
-			if m := <-deliveries; i%(prefetch/4) == 0 || i == n {
+			if m := <-deliveries; i%500 == 0 || i == n {
 				err = m.Ack(true)
 			}
 		}

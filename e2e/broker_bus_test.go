@@ -272,9 +272,10 @@ func (b *rabbitBus) send(letters ...letter) {
 	var sent []*amqp.DeferredConfirmation
 	for _, l := range letters {
 		m := amqp.Publishing{Body: []byte(l.body), MessageId: l.id, ContentType: l.contentType, ReplyTo: l.replyTo, DeliveryMode: amqp.Persistent, Headers: amqp.Table{}}
-		if l.id == "" {
+		switch l.id {
+		case "":
 			m.MessageId = rand.Text()
-		} else if l.id == "-" {
+		case "-":
 			m.MessageId = ""
 		}
 		l.contentType = ""

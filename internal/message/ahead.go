@@ -15,16 +15,16 @@ var errUnknown = errors.New("that takes a look at the database")
 
 // readAhead starts on the messages behind the commit's. Its result waits for that, and keeps it or not.
 func (c *commit) readAhead() (finish func(keep bool)) {
-	if !c.Unattended || c.n == len(c.messages) {
+	if behind := len(c.messages) - c.n; !c.Unattended || behind <= c.n/8 { // too few for a commit of their own
 		return func(bool) {}
 	}
 	next := &commit{Writer: c.Writer, ctx: c.ctx, messages: c.messages[c.n:], guessing: true}
 	done := make(chan error, 1)
 	go func() { done <- next.gather() }()
 	return func(keep bool) {
-		// A short batch is not worth a commit if more has arrived by then, and a large body holds files open.
+		// A large body holds files open.
 		large := func(u unit) bool { return slices.ContainsFunc(u.pieces, func(p *piece) bool { return p.rest != nil }) }
-		if <-done != nil || !keep || next.n == len(next.messages) || slices.ContainsFunc(next.units, large) {
+		if <-done != nil || !keep || slices.ContainsFunc(next.units, large) {
 			next.free()
 			return
 		}

@@ -23,7 +23,9 @@ func (m *Merger) Merge(b *Batch) {
 	data, decoded, fields := uint32(len(m.Data)), uint32(len(m.Decoded)), uint32(len(m.Fields))
 	m.numbers = append(m.numbers[:0], make([]int, len(b.Names))...)
 	for _, f := range b.Fields {
-		if m.numbers[f.Name] == 0 {
+		if known := m.names.List; int(f.Name) < len(known) && known[f.Name] == b.Names[f.Name] { // senders keep their order
+			m.numbers[f.Name] = 1 + int(f.Name)
+		} else if m.numbers[f.Name] == 0 {
 			m.numbers[f.Name] = 1 + int(m.names.Number([]byte(b.Names[f.Name])))
 		}
 		shift := data

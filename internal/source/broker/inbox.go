@@ -17,7 +17,7 @@ type Inbox struct {
 }
 
 const (
-	inboxSize = 24 << 20 // enough to fill the next commits while one is under way
+	inboxSize = 32 << 20 // enough to fill the next commits while one is under way
 	overhead  = 512      // of a delivery beside its body
 )
 

@@ -20,7 +20,7 @@ var placeholders = []string{
 	`"` + hex.EncodeToString([]byte(placeholder)) + `"`,
 	`["` + placeholder + `"]`,
 	`["` + base64.StdEncoding.EncodeToString([]byte(placeholder)) + `"]`,
-	strings.ReplaceAll(fmt.Sprint([]byte(placeholder)), " ", ","),
+	strings.ReplaceAll(fmt.Sprintf("%d", []byte(placeholder)), " ", ","),
 	`{"` + placeholder + `":"` + placeholder + `"}`,
 	`"{\"` + placeholder + `\":\"` + placeholder + `\"}"`,
 }

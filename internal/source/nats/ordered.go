@@ -151,7 +151,9 @@ func (o *ordered) Confirm(done []*broker.Delivery) error {
 
 func (o *ordered) Tend(ctx context.Context, _ []*broker.Delivery) (int64, error) {
 	info, err := o.info(ctx)
-	if err != nil {
+	if errors.Is(err, jetstream.ErrConsumerNotFound) { // as after a long pause
+		return 0, broker.ErrReopen
+	} else if err != nil {
 		return 0, err
 	}
 	return int64(info.NumPending) + max(0, int64(info.Delivered.Consumer-o.received.Load())), nil
