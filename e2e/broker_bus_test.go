@@ -169,6 +169,12 @@ func newKafka(t *testing.T, partitions int32) *kafkaBus {
 	}
 	b.connect()
 	b.create()
+	t.Cleanup(func() {
+		if t.Failed() {
+			group, _ := b.admin.DescribeGroups(background, b.topic)
+			t.Logf("the group: %+v", group)
+		}
+	})
 	return b
 }
 

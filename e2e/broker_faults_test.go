@@ -26,6 +26,11 @@ func TestBrokerFaults(t *testing.T) {
 		random := rand.New(rand.NewPCG(7, 7))
 		start := func(i int) *server { return r.serve("", "--state", fmt.Sprint("state", i)) }
 		instances := []*server{start(0), start(1)}
+		defer func() {
+			if t.Failed() {
+				t.Log(r.rows("SELECT part, position, version FROM rowdock_positions"), instances[0].stderr.String(), instances[1].stderr.String())
+			}
+		}()
 		kill := func() {
 			for _, i := range random.Perm(2) { // only one of them may be at work
 				instances[i].signal(os.Kill)

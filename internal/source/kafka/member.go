@@ -45,7 +45,7 @@ func (t Topics) Open(ctx context.Context, books *broker.Books) (_ broker.Session
 	m.cancel = cancel
 	m.cluster, err = connect(t.Kafka, kgo.WithContext(life),
 		kgo.ConsumerGroup(t.group()), kgo.ConsumeTopics(t.Kafka.Topics...),
-		kgo.SessionTimeout(books.Takeover), kgo.HeartbeatInterval(min(books.Takeover/4, time.Second)),
+		kgo.SessionTimeout(books.Takeover), kgo.RebalanceTimeout(3*books.Takeover), kgo.HeartbeatInterval(min(books.Takeover/4, time.Second)),
 		kgo.AdjustFetchOffsetsFn(m.assigned), kgo.OnPartitionsRevoked(m.revoked), kgo.BlockRebalanceOnPoll(),
 		kgo.ConsumeResetOffset(kgo.NoResetOffset()), kgo.FetchIsolationLevel(kgo.ReadCommitted()),
 		kgo.KeepControlRecords(), // the position must pass them, or their expiry would look like a loss
