@@ -100,7 +100,7 @@ func fitsAPhone(b *browser) {
 	const red = `Number(getComputedStyle(document.body).backgroundColor.match(/\d+/))`
 	b.holds(red + " > 200")
 	b.emulate("setDeviceMetricsOverride", object{"width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": false})
-	b.emulate("setEmulatedMedia", object{"features": []object{{"name": "prefers-color-scheme", "value": "dark"}}})
+	b.emulate("setEmulatedMedia", object{"features": []object{{"name": "prefers-color-scheme", "value": "dark"}}}) //nolint:misspell // CSS spells it so
 	b.holds(red + " < 50 && innerWidth === 360 && document.documentElement.scrollWidth <= 360")
 	b.emulate("clearDeviceMetricsOverride", object{})
 	b.emulate("setEmulatedMedia", object{})
