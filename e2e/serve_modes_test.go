@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -165,6 +166,32 @@ func TestAFullQueueRefuses(t *testing.T) {
 	s.setMode("admin", "OPEN")
 	s.awaitStat("sources.admin.queued", "0")
 	r.wantRows("SELECT count(*) FROM t", "1")
+}
+
+func TestAFullDiskUnderTheStateFolder(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "postgres")
+	r.exec(arrivals)
+	state := filepath.Join(r.dir, "rowdock-state")
+	must(t, os.Mkdir(state, 0o700))
+	if out, err := exec.Command("mount", "-t", "tmpfs", "-o", "size=400k", "none", state).CombinedOutput(); err != nil {
+		t.Skipf("a small disk takes the right to mount: %s", out)
+	}
+	t.Cleanup(func() { must(t, exec.Command("umount", state).Run()) })
+	s := r.serve("", "--state", "")
+	s.call("PUT", "/v1/modes/SYSTEM", `{"mode":"CLOSED_DEFER"}`).is(409, "--state")
+	s.stop()
+
+	s = r.serve("", "--state", state)
+	s.setMode("admin", "CLOSED_DEFER")
+	saved := 0
+	for ; s.post(`{"n":1}`+strings.Repeat(" ", 40_000)).status == 200; saved++ {
+	}
+	s.post(`{"n":1}`+strings.Repeat(" ", 40_000)).is(503, "NotDeferred")
+	s.setMode("admin", "OPEN")
+	s.awaitStat("sources.admin.queued", "0")
+	s.post(`{"n":2}`).wrote(1)
+	r.wantRows("SELECT n, count(*) FROM t GROUP BY n ORDER BY n", fmt.Sprint("1|", saved), "2|1")
 }
 
 func TestClosingWaitsForWritesInFlight(t *testing.T) {

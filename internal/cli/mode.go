@@ -127,7 +127,7 @@ func (c *client) changeMode(ctx context.Context, method, source string, body []b
 	} else {
 		c.say("%s is %s.", set.Source, set.Mode)
 	}
-	if !set.Known {
+	if !set.Known && set.Source != service.AdminSource {
 		c.say("No source of that name is configured or has posted yet; check it with rowdock mode list.")
 	}
 	if !set.Shared {

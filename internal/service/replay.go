@@ -63,7 +63,7 @@ func (s *Service) replay(c *source) error {
 	writer := s.writer(u, c, asDeferred)
 	writer.Unattended = true
 	for {
-		if _, err := s.queue.Remove(c.name, 0, at.Position); err != nil {
+		if err := s.queue.Written(c.name, at.Position); err != nil {
 			return err
 		}
 		entries, err := s.queue.After(c.name, at.Position)
@@ -76,8 +76,7 @@ func (s *Service) replay(c *source) error {
 		}
 		for len(messages) > 0 {
 			if s.stopping.Err() != nil || s.setup.Load() != u || s.board.Enter(c.name).Mode != mode.Open {
-				_, err := s.queue.Remove(c.name, 0, at.Position)
-				return err
+				return s.queue.Written(c.name, at.Position)
 			}
 			var moved ledger.Bookmark
 			n, err := write(writer, u, messages, func(ctx context.Context, tx store.Tx, n int) (err error) {
@@ -92,8 +91,7 @@ func (s *Service) replay(c *source) error {
 			if s.board.Leave(c.name); errors.Is(err, errConflict) {
 				continue
 			} else if _, stop := errors.AsType[message.Stop](err); stop {
-				_, failure := s.queue.Remove(c.name, 0, moved.Position)
-				return errors.Join(err, failure)
+				return errors.Join(err, s.queue.Written(c.name, moved.Position))
 			} else if err != nil {
 				return fmt.Errorf("at %d: %w", entries[0].Number, err)
 			}

@@ -46,6 +46,7 @@ type Queue struct {
 	mu         sync.Mutex
 	db         *sqlite3.Conn
 	statements map[string]*sqlite3.Stmt
+	written    map[string]int64 // by source: the last entry that is written and could not be removed
 	adding     group.Queue[*addition]
 
 	totalsMu sync.Mutex
@@ -69,7 +70,7 @@ func Open(path string) (*Queue, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	q := &Queue{db: db, statements: map[string]*sqlite3.Stmt{}}
+	q := &Queue{db: db, statements: map[string]*sqlite3.Stmt{}, written: map[string]int64{}}
 	q.adding.Commit = q.commit
 	if err = errors.Join(db.BusyTimeout(5*time.Second), db.Exec(settings)); err == nil {
 		err = q.transact(q.define)
@@ -138,6 +139,14 @@ func (q *Queue) transact(do func() error) error {
 			return true
 		})
 	}
+	for source, number := range q.written {
+		err = errors.Join(err, q.each("SELECT count(*) FROM documents WHERE source = ? AND number > ?", above(source, number), func(row *sqlite3.Stmt) bool {
+			if totals[source] = (Total{row.ColumnInt64(0), totals[source].Bytes}); row.ColumnInt64(0) == 0 {
+				delete(totals, source)
+			}
+			return false
+		}))
+	}
 	if err == nil {
 		err = q.each("COMMIT", nil, nil)
 	}
@@ -168,9 +177,7 @@ func (q *Queue) After(source string, number int64) (entries []Entry, err error) 
 	defer q.mu.Unlock()
 	var size int
 	var bad error
-	err = q.each("SELECT number, type, content, body FROM documents WHERE source = ? AND number > ? ORDER BY number", func(s *sqlite3.Stmt) error {
-		return errors.Join(s.BindText(1, source), s.BindInt64(2, number))
-	}, func(row *sqlite3.Stmt) bool {
+	err = q.each("SELECT number, type, content, body FROM documents WHERE source = ? AND number > ? ORDER BY number", above(source, number), func(row *sqlite3.Stmt) bool {
 		e := Entry{Number: row.ColumnInt64(0), Source: source, Type: row.ColumnText(1)}
 		if bad = json.Unmarshal(row.ColumnRawText(2), &e.Content); bad != nil || !e.Bound && (size >= pageBytes || len(entries) >= pageEntries) {
 			return false
@@ -180,6 +187,25 @@ func (q *Queue) After(source string, number int64) (entries []Entry, err error) 
 		return true
 	})
 	return entries, errors.Join(err, bad)
+}
+
+func above(source string, number int64) bind {
+	return func(s *sqlite3.Stmt) error { return errors.Join(s.BindText(1, source), s.BindInt64(2, number)) }
+}
+
+// Written takes out a source's entries up to a number. Even that needs room on
+// the disk, and without it they only stop counting, so that the source can go on.
+func (q *Queue) Written(source string, number int64) error {
+	_, err := q.Remove(source, 0, number)
+	q.mu.Lock()
+	if delete(q.written, source); err != nil {
+		q.written[source] = number
+	}
+	q.mu.Unlock()
+	if err != nil {
+		return q.Refresh()
+	}
+	return nil
 }
 
 // Remove takes out a source's entries with numbers in [from, to], and returns how many there were.
