@@ -107,7 +107,8 @@ func (in *inbox) load(ctx context.Context, path string, counts *message.Counts) 
 	if err := in.fits(ctx); err != nil {
 		return nil, err
 	}
-	inputs, _, fault := file.Find(ctx, path, in.settings.Reading)
+	inputs, notes, fault := file.Find(ctx, path, in.settings.Reading)
+	in.warn(path, notes)
 	for _, input := range inputs {
 		if fault == nil {
 			fault = in.loadOne(ctx, input, counts)
@@ -133,12 +134,18 @@ func (in *inbox) loadOne(ctx context.Context, input *file.Input, counts *message
 		Say: func(format string, args ...any) { in.source.fail(fmt.Errorf(format, args...)) },
 	}
 	report, err := loader.Run(ctx)
-	if report.AlreadyLoaded {
+	if in.warn(input.Path, report.Notes); report.AlreadyLoaded {
 		counts.Add(message.Counts{Read: report.Read, Skipped: report.Read})
 	} else {
 		counts.Add(message.Counts{Read: report.Read, Written: report.Written, Rejected: report.Rejected, Skipped: report.Skipped})
 	}
 	return err
+}
+
+func (in *inbox) warn(path string, notes []string) {
+	for _, note := range notes {
+		in.source.log.Warn(note, "file", filepath.Base(path))
+	}
 }
 
 // whileOpen interrupts a load when its source is closed. It resumes where it was.
