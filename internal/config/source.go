@@ -5,6 +5,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -73,11 +74,11 @@ func parseWhenDown(text string) (defers bool, err error) {
 	return text == "defer", nil
 }
 
-var sourceName = regexp.MustCompile(`^[\pL\pN][\pL\pN_.:-]{0,62}$`)
+var sourceName = regexp.MustCompile(`^[\pL\pN][\pL\pN_.:-]*$`)
 
 // CheckSourceName refuses a name that would not be plain in a log, a URL and a file name.
 func CheckSourceName(name string) error {
-	if !sourceName.MatchString(name) || name == mode.System {
+	if !sourceName.MatchString(name) || utf8.RuneCountInString(name) > 63 || name == mode.System {
 		return errors.New("a source's name is up to 63 letters, digits and _.:- and is not " + mode.System)
 	}
 	return nil
