@@ -34,6 +34,22 @@ linters:
               desc: the engine calls the stores, never the reverse
             - pkg: github.com/rowdock/rowdock/internal/ledger
               desc: the ledger is written once, above the stores
+        writers:
+          files: ["**/internal/message/**", "**/internal/ledger/**", "**/internal/document/**", "**/internal/query/**", "**/internal/feed/**"]
+          deny:
+            - pkg: github.com/rowdock/rowdock/internal/store/
+              desc: what is written once knows no one database
+            - pkg: github.com/rowdock/rowdock/internal/source
+              desc: sources call it, never the reverse
+            - pkg: github.com/rowdock/rowdock/internal/serv
+              desc: the service calls it, never the reverse
+        service:
+          files: ["**/internal/service/**", "**/internal/source/**"]
+          deny:
+            - pkg: github.com/rowdock/rowdock/internal/server
+              desc: an instance does not know how it is called
+            - pkg: github.com/rowdock/rowdock/internal/cli
+              desc: an instance does not know how it is called
         black-box:
           files: ["**/e2e/**", "**/bench/**", "**/internal/testdb/**"]
           list-mode: lax
