@@ -169,12 +169,6 @@ func newKafka(t *testing.T, partitions int32) *kafkaBus {
 	}
 	b.connect()
 	b.create()
-	t.Cleanup(func() {
-		if t.Failed() {
-			group, _ := b.admin.DescribeGroups(background, b.topic)
-			t.Logf("the group: %+v", group)
-		}
-	})
 	return b
 }
 
@@ -225,6 +219,13 @@ func (b *kafkaBus) restart() {
 		b.fake = the(kfake.NewCluster(append(b.options, kfake.Ports(address.Port))...))(b.t)
 		b.connect()
 	}
+}
+
+// haunted reports whether the group has settled with more members than are alive. Unlike
+// Kafka, kfake starts no session timer for a member that died while it waited to join.
+func (b *kafkaBus) haunted(alive int) bool {
+	group := the(b.admin.DescribeGroups(background, b.topic))(b.t)[b.topic]
+	return group.State == "Stable" && len(group.Members) > alive
 }
 
 var restartRabbitMQ = flag.String("broker.restart-rabbitmq", "", "a `command` that restarts RabbitMQ in the fault test (default: only cut its connections); give -parallel 1")

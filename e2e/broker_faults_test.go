@@ -83,6 +83,15 @@ func TestBrokerFaults(t *testing.T) {
 			faults[round%len(faults)]()
 		}
 
+		if topic, ok := b.(*kafkaBus); ok && topic.fake != nil {
+			await(t, "all partitions", func() bool {
+				if topic.haunted(len(instances)) { // a reload starts a rebalance, which drops the dead
+					must(t, instances[0].cmd.Process.Signal(syscall.SIGHUP))
+				}
+				time.Sleep(200 * time.Millisecond)
+				return done()+len(r.rejects()) >= *brokerMessages
+			})
+		}
 		instances[0].awaitCounts(len(good), len(bad))
 		for _, s := range instances {
 			await(t, "an end", func() bool { return s.stat("sources.s.lag") == "0" || s.stat("sources.s.standby") == "true" })
