@@ -119,3 +119,20 @@ func TestDebezium(t *testing.T) {
 	r.wantRows("SELECT id, day FROM t WHERE day IS NOT NULL", "6|1970-01-02")
 	r.wantRows("SELECT count(*) FROM t", "1")
 }
+
+// The first type that fits takes a record, and records that depend on each other keep their order across types.
+func TestSeveralTypesOnOneSource(t *testing.T) {
+	eachStore(t, func(t *testing.T, r *rig) {
+		r.exec("CREATE TABLE p (id integer PRIMARY KEY); CREATE TABLE t (id integer, p integer, FOREIGN KEY (p) REFERENCES p (id)); CREATE TABLE log (id integer)")
+		const types = `documents: {t: {where: "p != null"}, p: {where: "id < 10"}, log: {where: "id < 100", extra: ignore}}` + "\n"
+		b := newNATS(t, jetstream.LimitsPolicy)
+		b.send(letters(lines(`{"id":1}`, `{"id":1,"p":1}`, `[{"id":2,"p":2},{"id":2},{"id":3,"p":2}]`, `{"id":50}`, `{"id":500}`))...)
+		s := r.serve(types + strings.Replace(subscription(b), "document: t", "document: [t, p, log]", 1))
+		s.awaitCounts(5, 1)
+		s.awaitStat("sources.s.skipped", "1")
+		r.wantRows("SELECT id FROM p ORDER BY id", "1", "2")
+		r.wantRows("SELECT id FROM t ORDER BY id", "1", "3")
+		r.wantRows("SELECT id FROM log", "50")
+		r.wantRows("SELECT target_table, code FROM rowdock_rejects", "t|foreign_key")
+	})
+}

@@ -97,7 +97,7 @@ type proxy struct {
 	fault
 	kind, server string
 	countdown    atomic.Int64
-	pending      sync.WaitGroup // late requests
+	pending      sync.Mutex // held by a late request
 }
 
 // interpose routes rowdock through a proxy that strikes at the n-th chance.
@@ -120,7 +120,8 @@ func (r *rig) interpose(f fault, n int) *proxy {
 
 // struck reports whether the fault has happened, once it has had all its effect.
 func (p *proxy) struck() bool {
-	p.pending.Wait()
+	p.pending.Lock()
+	defer p.pending.Unlock()
 	return p.countdown.Load() <= 0
 }
 
@@ -142,8 +143,8 @@ func (p *proxy) serve(client net.Conn) {
 	}()
 
 	if held := p.relay(server, requests, true, &committing); held != nil && p.late {
-		p.pending.Add(1)
-		defer p.pending.Done()
+		p.pending.Lock()
+		defer p.pending.Unlock()
 		client.Close()
 		time.Sleep(500 * time.Millisecond)
 		rest, _ := requests.Peek(requests.Buffered()) // what was sent with it

@@ -21,6 +21,7 @@ func TestEveryRouteIsDescribed(t *testing.T) {
 		return strings.ToUpper(method) + " " + regexp.MustCompile(`\{.*?\}`).ReplaceAllString(path, "*")
 	}
 	var described, served []string
+	delete(description.Paths, "/") // the console's files are no part of the API
 	for path, item := range description.Paths {
 		delete(item, "parameters")
 		for method := range maps.Keys(item) {
@@ -28,7 +29,7 @@ func TestEveryRouteIsDescribed(t *testing.T) {
 		}
 	}
 	for _, r := range (&Server{}).routes() {
-		if r.access != anyone || strings.HasSuffix(r.path, "z") { // the console's files are no part of the API
+		if r.access != anyone || strings.HasSuffix(r.path, "z") {
 			served = append(served, unnamed(r.method, r.path))
 		}
 	}
