@@ -128,7 +128,7 @@ func TestSeveralTypesOnOneSource(t *testing.T) {
 		b := newNATS(t, jetstream.LimitsPolicy)
 		b.send(letters(lines(`{"id":1}`, `{"id":1,"p":1}`, `[{"id":2,"p":2},{"id":2},{"id":3,"p":2}]`, `{"id":50}`, `{"id":500}`))...)
 		s := r.serve(types + strings.Replace(subscription(b), "document: t", "document: [t, p, log]", 1))
-		s.awaitCounts(5, 1)
+		s.awaitStat("sources.s.written", "5")
 		s.awaitStat("sources.s.skipped", "1")
 		r.wantRows("SELECT id FROM p ORDER BY id", "1", "2")
 		r.wantRows("SELECT id FROM t ORDER BY id", "1", "3")
