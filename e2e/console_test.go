@@ -133,6 +133,7 @@ func mendRejects(b *browser, _ *server, r *rig) {
 	b.sees("tbody", "2,c,6")
 	r.exec("DELETE FROM t WHERE id = 2")
 	b.click("Retry all")
+	b.sees("main", "This group is empty") // the last retry's toast may still show
 	b.sees("#toast", "Retried 1 reject: 1 written")
 	r.wantRows("SELECT * FROM t ORDER BY id", "1|a|7", "2|c|6")
 
