@@ -44,9 +44,9 @@ func (a *app) deferredSubcommand(use, short string, do func(*deferredCommand, co
 		if c.file, err = c.read(); err != nil {
 			return err
 		}
-		path := folderOf(c.file).Deferred()
+		path := service.FolderOf(c.file).Deferred()
 		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-			return document.Mistaken("", "%s is not a server's state folder; name that with --state", folderOf(c.file))
+			return document.Mistaken("", "%s is not a server's state folder; name that with --state", service.FolderOf(c.file))
 		}
 		if c.queue, err = deferred.Open(path); err != nil {
 			return err

@@ -52,7 +52,7 @@ func callServer[T any](ctx context.Context, c *client, method, path string, body
 		f = config.Empty() // a broken configuration must not keep an operator from closing the door
 		f.Server = c.given.Over(f.Server)
 	}
-	folder := folderOf(f)
+	folder := service.FolderOf(f)
 	token, err := keptToken(folder)
 	if err != nil || token == "" {
 		return answer, cmp.Or(err, document.Mistaken("", "%s has no admin token; set ROWDOCK_TOKEN, or name the server's folder with --state", folder))

@@ -53,8 +53,6 @@ func (i *instance) read() (f *config.File, err error) {
 	return f, nil
 }
 
-func folderOf(f *config.File) state.Folder { return state.Folder(cmp.Or(f.State, config.DefaultState)) }
-
 func (a *app) serveCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "serve", Short: "Take documents over HTTP, and answer queries and subscriptions", Args: cobra.NoArgs,
@@ -154,7 +152,7 @@ func (i *instance) readToServe() (*config.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	token, err := keptToken(folderOf(f))
+	token, err := keptToken(service.FolderOf(f))
 	for _, source := range f.Sources {
 		if token != "" && source.Token == token {
 			return nil, document.Mistaken("", "the source %s has the admin token; give it its own", source.Name)

@@ -52,6 +52,9 @@ type Result struct {
 	Rejects []Reject `json:"rejects"` // the first MaxRejects
 }
 
+// SkipAll makes a repeat's result say what this delivery did, rather than what the first did.
+func (r *Result) SkipAll() { *r = Result{Counts: Counts{Read: r.Read, Skipped: r.Read}} }
+
 // Fate is the kind of a result.
 type Fate uint8
 

@@ -108,7 +108,7 @@ func (c *call) report(messages []*message.Message) error {
 			return errKeyReused
 		}
 		if left = left || m.Fate == message.Left; m.Fate == message.Repeated && !repeated { // one event of a batch
-			m.Result = message.Result{Counts: message.Counts{Read: m.Read, Skipped: m.Read}}
+			m.SkipAll()
 		}
 		total.Add(m.Counts)
 		total.Rejects = append(total.Rejects, m.Rejects[:min(len(m.Rejects), message.MaxRejects-len(total.Rejects))]...)

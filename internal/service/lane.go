@@ -63,6 +63,12 @@ func (l *lane) submit(messages []*message.Message) error {
 	return r.err
 }
 
+// unwritten reports whether a write failed on the database's side, and surely left nothing.
+// A commit that was sent may have landed, and a request that only waited too long met no outage.
+func unwritten(err error) bool {
+	return store.IsTransient(err) && !errors.Is(err, message.ErrUnsure) && !errors.Is(err, handler.ErrBusy)
+}
+
 // A deadlock, a lost race or a dead connection is soon over. An outage is for the sender to outwait.
 const (
 	tries        = 4
@@ -79,10 +85,7 @@ func (l *lane) commit(waiting []*request) (done int) {
 
 	start := time.Now()
 	n, err := write(l.writer, l.setup, l.messages, nil)
-	passing := func() bool {
-		return store.IsTransient(err) && !errors.Is(err, message.ErrUnsure) && !errors.Is(err, handler.ErrBusy)
-	}
-	for try := 1; try < tries && passing() && time.Since(start) < triesAtMost; try++ {
+	for try := 1; try < tries && unwritten(err) && time.Since(start) < triesAtMost; try++ {
 		time.Sleep(betweenTries << try)
 		n, err = write(l.writer, l.setup, l.messages, nil)
 	}

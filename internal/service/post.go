@@ -10,11 +10,9 @@ import (
 	"time"
 
 	"github.com/rowdock/rowdock/internal/config"
-	"github.com/rowdock/rowdock/internal/handler"
 	"github.com/rowdock/rowdock/internal/message"
 	"github.com/rowdock/rowdock/internal/mode"
 	"github.com/rowdock/rowdock/internal/mode/deferred"
-	"github.com/rowdock/rowdock/internal/store"
 )
 
 // Disposition is what was done with a request.
@@ -74,9 +72,7 @@ func (s *Service) dispose(u *setup, c *source, from *config.Source, d *config.Do
 			err = s.lane(u, c, d).submit(messages)
 		}
 		s.board.Leave(c.name)
-		// A commit that was sent may have landed, and a request that only waited too long met no outage.
-		down := store.IsTransient(err) && !errors.Is(err, message.ErrUnsure) && !errors.Is(err, handler.ErrBusy)
-		if !behind && (!down || !from.DefersWhenDown) {
+		if !behind && (!unwritten(err) || !from.DefersWhenDown) {
 			return Committed, err
 		}
 	}

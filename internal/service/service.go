@@ -63,10 +63,13 @@ type Service struct {
 	unsubscribe func() // ends the tasks of the last configuration
 }
 
+// FolderOf returns a configuration's state folder.
+func FolderOf(f *config.File) state.Folder { return state.Folder(cmp.Or(f.State, config.DefaultState)) }
+
 // Start starts an instance, also while the database is down.
 func Start(o Options, f *config.File) (s *Service, err error) {
 	s = &Service{
-		Options: o, Folder: state.Folder(cmp.Or(f.State, config.DefaultState)), started: time.Now(),
+		Options: o, Folder: FolderOf(f), started: time.Now(),
 		opening: make(chan struct{}, 1), wake: make(chan struct{}, 1), sources: map[string]*source{}, unsubscribe: func() {},
 	}
 	if err := checkQuota(f, f.MaxHandlers); err != nil {
@@ -112,7 +115,7 @@ func (s *Service) Close() {
 	s.stop()
 	s.running.Wait()
 	for _, source := range s.allSources() {
-		source.connect(s.Pool, false)
+		source.connect(false)
 	}
 	s.queue.Close()
 	_ = s.unlock() // the end of the process frees it too

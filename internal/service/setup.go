@@ -55,7 +55,7 @@ func (s *Service) adopt(f *config.File) {
 		s.Pool.SetQuota(f.MaxHandlers)
 	}
 	for _, source := range s.allSources() {
-		source.connect(s.Pool, f.Source(source.name).SeparateConnection)
+		source.connect(f.Source(source.name).SeparateConnection)
 		source.resume()
 	}
 	s.board.SetDefault(f.DefaultMode)

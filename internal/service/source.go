@@ -71,9 +71,9 @@ func (s *Service) allSources() []*source {
 }
 
 // connect gives the source a connection of its own, or takes that away.
-func (c *source) connect(pool *handler.Pool, separately bool) {
+func (c *source) connect(separately bool) {
 	if own := c.separate.Load(); own == nil && separately {
-		c.separate.Store(pool.Separate())
+		c.separate.Store(c.shared.Separate())
 	} else if own != nil && !separately {
 		c.separate.Swap(nil).Close()
 	}

@@ -64,7 +64,7 @@ func (t *Trial) Try(ctx context.Context, entries []deferred.Entry, show func(def
 			}
 			for i, m := range messages[:n] {
 				if m.Fate == message.Repeated {
-					m.Result = message.Result{Counts: message.Counts{Read: m.Read, Skipped: m.Read}}
+					m.SkipAll()
 				}
 				show(entries[i], m.Result)
 			}
