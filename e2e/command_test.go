@@ -69,3 +69,21 @@ func TestPlainSummary(t *testing.T) {
 		}
 	})
 }
+
+func TestKeyFlagReplacesTheDocumentTypes(t *testing.T) {
+	eachStore(t, func(_ *testing.T, r *rig) {
+		r.exec("CREATE TABLE t (id integer PRIMARY KEY, code integer UNIQUE, n integer)")
+		r.exec("INSERT INTO t VALUES (1, 7, 0)")
+		r.write("rowdock.yaml", "documents: {t: {op: update, key: id}}")
+		r.loadFile("t.csv", lines("code,n", "7,5"), "--document", "t", "--key", "code").writes(1)
+		r.wantRows("SELECT * FROM t", "1|7|5")
+	})
+}
+
+func TestLayoutFromAPipe(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "sqlite")
+	r.write("t.txt", lines("1abc", "2def"))
+	r.startLoad("t.txt", "--layout", "/dev/stdin").feed(lines("name,width", "id,1", "code,3")).wait().writes(2)
+	r.wantRows("SELECT * FROM t ORDER BY id", "1|abc", "2|def")
+}

@@ -5,7 +5,6 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
-	"maps"
 	"net"
 	"net/url"
 	"os"
@@ -13,8 +12,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"go.yaml.in/yaml/v3"
 )
 
 // Access is how Rowdock proves itself to a broker, and a broker to it.
@@ -181,29 +178,6 @@ func parseWait(text string) (time.Duration, error) {
 		err = errors.New("give 100ms or more")
 	}
 	return d, err
-}
-
-// section returns the reader of a mapping of options, of which some are required. access may be nil.
-func section[S any](f *File, options []Option[S], into **S, access func(*S) *Access, required ...string) reader {
-	return func(key, node *yaml.Node) error {
-		s := defaults(options)
-		readers := keysOf(f, options, &s, nil)
-		if *into = &s; access != nil {
-			maps.Copy(readers, keysOf(f, AccessOptions, access(&s), nil))
-		}
-		if err := f.read(node, readers); err != nil {
-			return err
-		}
-		for pair := range slices.Chunk(node.Content, 2) {
-			if value, _ := f.scalar(pair[1]); value != "" || len(resolve(pair[1]).Content) > 0 {
-				required = slices.DeleteFunc(required, func(name string) bool { return name == pair[0].Value })
-			}
-		}
-		if len(required) > 0 {
-			return f.mistake(key, "%s needs %s", key.Value, strings.Join(required, " and "))
-		}
-		return nil
-	}
 }
 
 func (n *NATS) access() *Access     { return &n.Access }

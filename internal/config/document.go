@@ -3,7 +3,6 @@ package config
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -34,13 +33,13 @@ var DocumentOptions = []Option[Document]{
 	{Name: "keep-feed", Arg: "TIME", Default: "7d", Help: "how long the feed keeps a change", Set: parsed(ParseDuration, func(d *Document) *time.Duration { return &d.KeepFeed })},
 }
 
-// Locate adds the line to a mistake that is about something in the document type.
+// Locate tells a mistake in the document type by its line, and by keys rather than flags.
 func (d *Document) Locate(err error) error {
 	mistake, ok := errors.AsType[*document.Mistake](err)
 	if !ok || d.line == 0 {
 		return err
 	}
-	return fmt.Errorf("%s line %d: %w", d.path, cmp.Or(d.lines[mistake.About], d.line), err)
+	return document.Mistaken(mistake.About, "%s line %d: %s", d.path, cmp.Or(d.lines[mistake.About], d.line), InKeys(err.Error()))
 }
 
 // Mentions reports whether an error is about something in the document type.

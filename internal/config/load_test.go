@@ -73,7 +73,8 @@ func TestFlagsYAMLAndTheLedgerAgree(t *testing.T) {
 
 func TestFlagsThatAreRefused(t *testing.T) {
 	for _, pairs := range [][]string{
-		{"op", "merge"}, {"batch-size", "0"}, {"batch-timeout", "-1s"}, {"max-rejects", "101%"}, {"max-rejects", "NaN%"}, {"max-rejects", "-1"},
+		{"op", "merge"}, {"batch-size", "0"}, {"batch-timeout", "-1s"}, {"retry-for", "999999d"}, {"columns", "a", "columns", "a"},
+		{"max-rejects", "101%"}, {"max-rejects", "NaN%"}, {"max-rejects", "-1"},
 		{"max-record-size", "2GiB"}, {"timezone", "Local"}, {"set", "=1"}, {"map", "a"}, {"delimiter", "ab"}, {"load-id", "3"}, {"allow-empty", "true"},
 		{"refresh", "true", "refresh-where", "a = 1"}, {"on-error", "stop", "max-rejects", "1"},
 	} {
@@ -93,18 +94,46 @@ func TestBudgetIsExactAndRoundsDown(t *testing.T) {
 
 func TestMistakesInADocumentType(t *testing.T) {
 	for yaml, want := range map[string]string{
-		"  a:\n    tabel: b":                          `line 3: there is no setting "tabel" here; did you mean table?`,
-		"  a:\n    op: insert\n    op: delete":        "line 4: op is given twice",
-		"  a:\n    op: merge":                         `line 3: op: "merge" is not valid`,
-		"  a:\n    op: [insert, delete]":              "line 3: write a single value",
-		"  a:\n    table: ${NOT_SET_ANYWHERE}":        "line 3: ${NOT_SET_ANYWHERE} is not set",
-		"  a:\n    run_key: b":                        `line 3: there is no setting "run_key"`,
-		"  a:\n    children:\n      b: {atomic: yes}": `line 4: there is no setting "atomic"`,
-		"  a: &a\n    children: {b: *a}":              "nested more than",
-		"  - a":                                       "line 2: write name: value pairs",
+		"  a:\n    tabel: b":                           `line 3: there is no setting "tabel" here; did you mean table?`,
+		"  a:\n    op: insert\n    op: delete":         "line 4: op is given twice",
+		"  a:\n    op: merge":                          `line 3: op: "merge" is not valid`,
+		"  a:\n    op: [insert, delete]":               "line 3: write a single value",
+		"  a:\n    table: ${NOT_SET_ANYWHERE}":         "line 3: ${NOT_SET_ANYWHERE} is not set",
+		"  a:\n    run_key: b":                         `line 3: there is no setting "run_key"`,
+		"  a:\n    children:\n      b: {atomic: yes}":  `line 4: there is no setting "atomic"`,
+		"  a: &a\n    children: {b: *a}":               "nested more than",
+		"  a:\n    load_id_column: ~":                  "line 3: load_id_column has no value",
+		"  a: {}\nsources: {s: {token: null}}":         "line 3: token has no value",
+		"  a:\n    on_error: stop\n    max_rejects: 1": "line 2: `on_error: stop` allows no rejects",
+		"  - a": "line 2: write name: value pairs",
 	} {
 		if _, err := readDocuments(t, yaml); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", yaml, err, want)
+		}
+	}
+}
+
+func TestASourcesListReplacesItsTypes(t *testing.T) {
+	f, err := readDocuments(t, "  a: {columns: [x, y], null: NULL}\nsources:\n  s: {columns: [y, z], null: NA}")
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, _ := f.SettingsOf("s", "a")
+	if !slices.Equal(got.Reading.Grid.Columns, []string{"y", "z"}) || !slices.Equal(got.Nulls, []document.Pair{{With: "NULL"}, {With: "NA"}}) {
+		t.Errorf("got the columns %v and the null words %v", got.Reading.Grid.Columns, got.Nulls)
+	}
+}
+
+func TestInKeys(t *testing.T) {
+	for flags, want := range map[string]string{
+		"add it with --extra add, or leave it out with --extra ignore": "add it with `extra: add`, or leave it out with `extra: ignore`",
+		"see --delimiter and --quote":                                  "see `delimiter` and `quote`",
+		"say which with --skip 0; name its field with --map":           "say which with `skip: 0`; name its field with `fields`",
+		`a: "say \" --null" is not a date; see --date-format dmy`:      `a: "say \" --null" is not a date; see ` + "`date_format: dmy`",
+		"give a new --run-key for a--key":                              "give a new --run-key for a--key",
+	} {
+		if got := InKeys(flags); got != want {
+			t.Errorf("got %s, want %s", got, want)
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -70,12 +71,6 @@ func (f *File) read(node *yaml.Node, readers keys) error {
 	return f.eachKey(node, slices.Sorted(maps.Keys(readers)), func(key, node *yaml.Node) error { return readers[key.Value](key, node) })
 }
 
-// plurals are the YAML keys of flags that are given once for each column.
-var plurals = map[string]string{"map": "fields", "constant": "constants"}
-
-// YAMLKey is the option's name in a configuration.
-func (o Option[S]) YAMLKey() string { return cmp.Or(plurals[o.Name], o.Key()) }
-
 // reader is File.values, but refuses a list where only its last item would count.
 func (o Option[S]) reader(f *File, lines lines, take func(text string) error) reader {
 	return func(key, node *yaml.Node) error {
@@ -135,6 +130,10 @@ func (f *File) values(lines lines, take func(text string) error) reader {
 				return set(column.Value+"=", node)
 			})
 		}
+		// As text, a token of null would be one that anybody can guess.
+		if node.Tag == "!!null" && node.Value != "" && key.Value != "null" {
+			return f.mistake(node, "%s has no value; give one or leave it out, and put the word %s in quotes", key.Value, node.Value)
+		}
 		return set("", node)
 	}
 }
@@ -147,4 +146,27 @@ func shown(key, node *yaml.Node) string {
 		return "the value"
 	}
 	return strconv.Quote(resolve(node).Value)
+}
+
+// section returns the reader of a mapping of options, of which some are required. access may be nil.
+func section[S any](f *File, options []Option[S], into **S, access func(*S) *Access, required ...string) reader {
+	return func(key, node *yaml.Node) error {
+		s := defaults(options)
+		readers := keysOf(f, options, &s, nil)
+		if *into = &s; access != nil {
+			maps.Copy(readers, keysOf(f, AccessOptions, access(&s), nil))
+		}
+		if err := f.read(node, readers); err != nil {
+			return err
+		}
+		for pair := range slices.Chunk(node.Content, 2) {
+			if value, _ := f.scalar(pair[1]); value != "" || len(resolve(pair[1]).Content) > 0 {
+				required = slices.DeleteFunc(required, func(name string) bool { return name == pair[0].Value })
+			}
+		}
+		if len(required) > 0 {
+			return f.mistake(key, "%s needs %s", key.Value, strings.Join(required, " and "))
+		}
+		return nil
+	}
 }
