@@ -30,11 +30,8 @@ func choose(raw *bufio.Reader, name string, o Options) (Name, error) {
 	case o.Layout.Fields != nil:
 		return Fixed, nil
 	}
-	start, err := raw.Peek(len("PAR1\x15"))
-	for errors.Is(err, record.ErrIdle) {
-		start, err = raw.Peek(len("PAR1\x15"))
-	}
-	if err != nil && err != io.EOF { // not every reader would give it a second time
+	start, err := peek(raw, len("PAR1\x15"))
+	if err != nil {
 		return "", err
 	}
 	for signature, format := range signatures {
@@ -43,6 +40,18 @@ func choose(raw *bufio.Reader, name string, o Options) (Name, error) {
 		}
 	}
 	return Named(name), nil
+}
+
+// peek waits for the first n bytes, or for all if there are fewer.
+func peek(raw *bufio.Reader, n int) ([]byte, error) {
+	start, err := raw.Peek(n)
+	for errors.Is(err, record.ErrIdle) {
+		start, err = raw.Peek(n)
+	}
+	if err == io.EOF { // any other is passed on, since not every reader would give it a second time
+		err = nil
+	}
+	return start, err
 }
 
 var (

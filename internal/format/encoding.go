@@ -1,6 +1,7 @@
 package format
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -35,31 +36,33 @@ func Encoding(name string) (encoding.Encoding, error) {
 	return e, nil
 }
 
-func isUTF8(name string) bool {
-	e, _ := Encoding(name) // decoderOf reports an unknown name
-	return e == nil
-}
-
 var otherLabels = map[string]string{
 	"": "utf-8", "utf-8-sig": "utf-8", "latin-1": "latin1", "cp932": "shift_jis",
 	"ebcdic": "cp037", "cp1047": "ibm1047", "cp1140": "ibm01140",
 }
 
-// decoderOf leaves UTF-8 unchecked: a bad byte then costs one record, and its reject keeps the byte.
-func decoderOf(name string) (transform.Transformer, error) {
-	e, err := Encoding(name)
-	if e == nil {
-		return unicode.BOMOverride(transform.Nop), err
+// marks are the byte-order marks, which win over a named encoding.
+var marks = map[string]string{"\xef\xbb\xbf": "utf-8", "\xff\xfe": "utf-16le", "\xfe\xff": "utf-16be"}
+
+// takeMark passes over a byte-order mark, and returns its encoding or else the one that was named.
+func takeMark(raw *bufio.Reader, named string) (string, error) {
+	start, err := peek(raw, len("\xef\xbb\xbf"))
+	for mark, name := range marks {
+		if err == nil && bytes.HasPrefix(start, []byte(mark)) {
+			_, err = raw.Discard(len(mark))
+			return name, err
+		}
 	}
-	return unicode.BOMOverride(&strict{Transformer: e.NewDecoder(), name: name}), nil
+	return named, err
 }
 
 // strict refuses the replacement character that decoders put for invalid bytes.
 type strict struct {
 	transform.Transformer
-	name  string
-	lines int // that have been decoded
-	err   error
+	encoding encoding.Encoding
+	name     string
+	lines    int // that have been decoded
+	err      error
 }
 
 func (s *strict) Transform(dst, src []byte, atEOF bool) (n, used int, err error) {
@@ -68,8 +71,13 @@ func (s *strict) Transform(dst, src []byte, atEOF bool) (n, used int, err error)
 	}
 	n, used, err = s.Transformer.Transform(dst, src, atEOF)
 	valid, _, invalid := bytes.Cut(dst[:n], []byte("\ufffd"))
+	if invalid { // unless the text itself holds that character
+		if back, _ := s.encoding.NewEncoder().Bytes(dst[:n]); bytes.Equal(back, src[:used]) {
+			valid, invalid = dst[:n], false
+		}
+	}
 	if s.lines += bytes.Count(valid, []byte("\n")); invalid {
-		s.err = fmt.Errorf("line %d: the text is not valid %s; name the file's encoding with --encoding", s.lines+1, s.name)
+		s.err = fmt.Errorf("line %d: the text is not valid %s; mend it, or name the file's encoding with --encoding", s.lines+1, s.name)
 		err = s.err
 	}
 	return len(valid), used, err

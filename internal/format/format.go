@@ -9,6 +9,7 @@ import (
 	"io"
 
 	"github.com/rowdock/rowdock/internal/format/csv"
+	"github.com/rowdock/rowdock/internal/format/expansion"
 	"github.com/rowdock/rowdock/internal/format/fixed"
 	"github.com/rowdock/rowdock/internal/format/grid"
 	"github.com/rowdock/rowdock/internal/format/json"
@@ -50,6 +51,8 @@ type Options struct {
 	Grid          grid.Options `json:"grid,omitzero"`
 	CSV           csv.Dialect  `json:"csv,omitzero"`
 	Layout        fixed.Layout `json:"layout,omitzero"`
+	// Message says that the input is a sender's, which may not make much work with few bytes.
+	Message bool `json:"-"`
 }
 
 // Reader reads one input.
@@ -113,22 +116,30 @@ func (r *Reader) openBinary(input io.Reader, buffered io.Reader, o Options) (err
 		}
 		file = r.spool
 	}
+	var allowance *expansion.Allowance
+	if o.Message {
+		allowance = expansion.Allow(file.Size())
+	}
 	if r.Replay.Format, r.Replay.Cells = JSONLines, r.Format == XLSX; r.Format == XLSX {
-		r.Reader, err = xlsx.NewReader(file, file.Size(), o.Sheet, o.Grid, o.MaxRecordSize)
+		r.Reader, err = xlsx.NewReader(file, file.Size(), o.Sheet, o.Grid, o.MaxRecordSize, allowance)
 	} else {
-		r.Reader, err = parquet.NewReader(file, file.Size(), o.MaxRecordSize)
+		r.Reader, err = parquet.NewReader(file, file.Size(), o.MaxRecordSize, allowance)
 	}
 	return err
 }
 
-func (r *Reader) openText(raw io.Reader, o Options) error {
-	if r.Replay.Decoded = o.Decoded || !isUTF8(o.Encoding); o.Decoded {
+func (r *Reader) openText(raw *bufio.Reader, o Options) (err error) {
+	if o.Decoded {
 		o.Encoding = ""
+	}
+	if o.Encoding, err = takeMark(raw, o.Encoding); err != nil {
+		return err
 	}
 	text, err := newText(raw, o.Encoding)
 	if err != nil {
 		return err
 	}
+	r.Replay.Decoded = o.Decoded || text.decoded
 	if o.Format != JSONLines {
 		if err := text.sample(sampleSize); err != nil {
 			return err

@@ -18,16 +18,18 @@ const sampleSize = 256 << 10
 type text struct {
 	start    []byte
 	complete bool // start is all of it
+	decoded  bool // from another encoding
 	rest     io.Reader
 }
 
-func newText(raw io.Reader, encoding string) (*text, error) {
-	decoder, err := decoderOf(encoding)
-	if err != nil {
-		return nil, err
+// newText leaves UTF-8 unchecked: a bad byte then costs one record, and its reject keeps the byte.
+func newText(raw io.Reader, name string) (*text, error) {
+	e, err := Encoding(name)
+	if e == nil {
+		return &text{rest: raw}, err
 	}
 	// bufio passes large reads through, and gives small ones room for a character.
-	return &text{rest: bufio.NewReaderSize(&transformed{r: raw, t: decoder}, 64)}, nil
+	return &text{rest: bufio.NewReaderSize(&transformed{r: raw, t: &strict{Transformer: e.NewDecoder(), encoding: e, name: name}}, 64), decoded: true}, nil
 }
 
 // sample extends start to size, or to what a live stream has sent once that is more than a header.

@@ -27,6 +27,9 @@ const (
 // MaxDepth is how deep elements may nest.
 const MaxDepth = 256
 
+// byteOrderMark starts each part of a workbook that .NET has written.
+var byteOrderMark = []byte("\ufeff")
+
 // Scanner reads tokens, whose bytes last until the next one is read.
 type Scanner struct {
 	Name []byte // of a tag, with its prefix
@@ -57,6 +60,9 @@ func NewScanner(r io.Reader, limit int) *Scanner {
 
 // Err returns why Next returned Done: io.EOF at the end of a whole document.
 func (s *Scanner) Err() error { return s.err }
+
+// Limit returns the length of the longest token.
+func (s *Scanner) Limit() int { return s.limit }
 
 // Depth counts the open elements.
 func (s *Scanner) Depth() int { return len(s.lengths) }
@@ -120,7 +126,7 @@ func (s *Scanner) cut(data []byte) (kind Kind, size int) {
 		} else if size < 0 {
 			return Done, 0
 		}
-		if s.Body = data[:size]; s.Depth() == 0 && len(bytes.TrimSpace(s.Body)) > 0 {
+		if s.Body = data[:size]; s.Depth() == 0 && len(bytes.TrimSpace(bytes.TrimPrefix(s.Body, byteOrderMark))) > 0 {
 			return s.fail("not valid XML: %s is outside any element", record.Quote(bytes.TrimSpace(s.Body))), size
 		}
 		return Text, size

@@ -83,7 +83,8 @@ func (n *node) unwrap(c *parquet.Column, element *format.SchemaElement) {
 }
 
 // appendJSON appends the node's value in the current row: null, one, or a list.
-func (n *node) appendJSON(dst []byte) []byte {
+// Once dst is longer than limit the record is too large, and lists are cut short.
+func (n *node) appendJSON(dst []byte, limit int) []byte {
 	first, brackets := n.leaves[0], "[]"
 	if n.shape == entries {
 		brackets = "{}"
@@ -98,16 +99,21 @@ func (n *node) appendJSON(dst []byte) []byte {
 		return append(dst, "null"...)
 	}
 	if !n.repeated {
-		return n.appendOne(dst)
+		return n.appendOne(dst, limit)
 	}
-	dst = n.appendOne(append(dst, brackets[0]))
-	for first.more() && first.peek().RepetitionLevel() == n.repetition {
-		dst = n.appendOne(append(dst, ','))
+	dst = n.appendOne(append(dst, brackets[0]), limit)
+	for len(dst) <= limit && first.more() && first.peek().RepetitionLevel() == n.repetition {
+		dst = n.appendOne(append(dst, ','), limit)
+	}
+	for i := 0; len(dst) > limit && i < len(n.leaves); i++ {
+		for l := n.leaves[i]; l.more() && l.peek().RepetitionLevel() >= n.repetition; {
+			l.take()
+		}
 	}
 	return append(dst, brackets[1])
 }
 
-func (n *node) appendOne(dst []byte) []byte {
+func (n *node) appendOne(dst []byte, limit int) []byte {
 	switch {
 	case n.children == nil:
 		start := len(dst)
@@ -117,17 +123,17 @@ func (n *node) appendOne(dst []byte) []byte {
 		}
 		return dst
 	case n.shape == wrapper:
-		return n.children[0].appendJSON(dst)
+		return n.children[0].appendJSON(dst, limit)
 	case n.shape == entries:
 		start := len(dst)
-		if dst = n.children[0].appendJSON(dst); dst[start] != '"' {
+		if dst = n.children[0].appendJSON(dst, limit); dst[start] != '"' {
 			dst = json.AppendString(dst[:start], []byte(string(dst[start:])))
 		}
-		return n.children[1].appendJSON(append(dst, ':'))
+		return n.children[1].appendJSON(append(dst, ':'), limit)
 	}
 	opener := byte('{')
 	for _, child := range n.children {
-		dst, opener = child.appendJSON(append(append(dst, opener), child.key...)), ','
+		dst, opener = child.appendJSON(append(append(dst, opener), child.key...), limit), ','
 	}
 	return append(dst, '}')
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/rowdock/rowdock/internal/format/expansion"
 	"github.com/rowdock/rowdock/internal/format/json"
 	"github.com/rowdock/rowdock/internal/record"
 	"github.com/rowdock/rowdock/internal/value"
@@ -26,16 +27,20 @@ type Reader struct {
 	builder   record.Builder
 	writer    *json.Writer
 	maxRecord int
+	allowance *expansion.Allowance
 }
 
 // NewReader reads the file's schema.
-func NewReader(r io.ReaderAt, size int64, maxRecord int) (p *Reader, err error) {
+func NewReader(r io.ReaderAt, size int64, maxRecord int, allowance *expansion.Allowance) (p *Reader, err error) {
 	defer recoverDamage(&err)
 	file, err := parquet.OpenFile(r, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(32<<10))
 	if err != nil {
 		return nil, damaged(err)
 	}
-	p = &Reader{groups: file.RowGroups(), maxRecord: maxRecord}
+	if err := vet(r, file.Metadata(), allowance); err != nil {
+		return nil, err
+	}
+	p = &Reader{groups: file.RowGroups(), maxRecord: maxRecord, allowance: allowance}
 	schema := []format.SchemaElement(file.Metadata().Schema[1:])
 	for _, column := range file.Root().Columns() {
 		field, err := p.newNode(column, &schema)
@@ -82,11 +87,11 @@ func (p *Reader) add(b *record.Batch) (err error) {
 	}
 	p.left, p.row = p.left-1, p.row+1
 
-	w := p.writer
+	w, start := p.writer, len(b.Data)
 	w.Begin(b)
 	for _, field := range p.fields {
 		if field.children != nil || field.repeated {
-			w.Value(b, field.appendJSON(w.Key(b)))
+			w.Value(b, field.appendJSON(w.Key(b), start+p.maxRecord))
 			continue
 		}
 		l := field.leaves[0]
@@ -98,6 +103,9 @@ func (p *Reader) add(b *record.Batch) (err error) {
 		default:
 			w.Spelled(b, l.spell(w.Key(b), v), v.ByteArray(), l.form)
 		}
+	}
+	if err := p.allowance.Spend(len(b.Data) - start); err != nil {
+		return err
 	}
 	w.End(b, p.row, nil, p.maxRecord)
 	return nil
@@ -118,40 +126,4 @@ func (p *Reader) nextGroup() error {
 	}
 	p.left, p.groups = p.groups[0].NumRows(), p.groups[1:]
 	return nil
-}
-
-// leaf reads one column's values.
-type leaf struct {
-	values parquet.ColumnChunkValueReader // nil at the end of a row group
-	buffer [256]parquet.Value
-	ready  []parquet.Value
-	spell  speller
-	form   value.Form // of a field that is the value's own bytes, or Nothing
-}
-
-// more invalidates the bytes of the values taken so far.
-func (l *leaf) more() bool {
-	if len(l.ready) == 0 && l.values != nil {
-		n, err := l.values.ReadValues(l.buffer[:])
-		if l.ready = l.buffer[:n]; n == 0 && err == io.EOF {
-			err, l.values = l.values.Close(), nil
-		}
-		if err != nil && err != io.EOF {
-			panic(err)
-		}
-	}
-	return len(l.ready) > 0
-}
-
-func (l *leaf) peek() *parquet.Value {
-	if len(l.ready) == 0 && !l.more() {
-		panic("a column has fewer values than there are rows")
-	}
-	return &l.ready[0]
-}
-
-func (l *leaf) take() *parquet.Value {
-	v := l.peek()
-	l.ready = l.ready[1:]
-	return v
 }

@@ -2,12 +2,14 @@ package xlsx
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"strconv"
 
+	"github.com/rowdock/rowdock/internal/format/expansion"
 	"github.com/rowdock/rowdock/internal/format/markup"
 	"github.com/rowdock/rowdock/internal/record"
 	"github.com/rowdock/rowdock/internal/value"
@@ -59,7 +61,9 @@ func (r *rows) next() error {
 			err = s.Err()
 		case kind == markup.Start && s.Depth() == 4 && s.Is("c"):
 			if len(r.text) <= r.limit { // else it is a reject already
+				before := len(r.text)
 				column, err = r.cell(column + 1)
+				err = cmp.Or(err, r.book.allowance.Spend(len(r.text)-before))
 			}
 		case kind == markup.Start && s.Depth() == 3 && s.Is("row"):
 			r.number, column = r.number+1, -1
@@ -69,7 +73,9 @@ func (r *rows) next() error {
 		case kind == markup.End && s.Depth() == 2 && (len(r.cells) > 0 || r.fault != nil):
 			return nil
 		}
-		if err != nil {
+		if errors.Is(err, expansion.ErrTooMuch) {
+			return err
+		} else if err != nil {
 			return fmt.Errorf("row %d: the sheet is damaged (%w); fetch or save the workbook again", r.number, err)
 		}
 	}

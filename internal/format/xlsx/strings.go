@@ -10,8 +10,6 @@ import (
 	"sort"
 	"strconv"
 	"strings"
-	"unicode/utf16"
-	"unicode/utf8"
 
 	"github.com/rowdock/rowdock/internal/format/markup"
 	"github.com/rowdock/rowdock/internal/spool"
@@ -48,7 +46,6 @@ func (t *sharedStrings) read(w *workbook, maxRecord int) error {
 	if err != nil {
 		return err
 	}
-	defer part.Close()
 	var text []byte
 	s := markup.NewScanner(part, maxRecord)
 	for kind := s.Next(); kind != markup.Done; kind = s.Next() {
@@ -131,53 +128,4 @@ func (t *sharedStrings) appendFromFile(dst []byte, i int) ([]byte, error) {
 		}
 		rest = rest[length:]
 	}
-}
-
-// appendRuns appends the text of the element that has just started, without its phonetic hints.
-func appendRuns(dst []byte, s *markup.Scanner) (_ []byte, err error) {
-	start := len(dst)
-	for depth := s.Depth(); s.Depth() >= depth && err == nil; {
-		switch kind := s.Next(); {
-		case kind == markup.Done:
-			return dst, s.Err()
-		case kind == markup.Start && s.Is("t"):
-			dst, err = appendContent(dst, s)
-		case kind == markup.Start && !s.Is("r"):
-			s.Skip()
-		}
-	}
-	return unescape(dst, start), err
-}
-
-// appendContent appends the text of the simple element that has just started.
-func appendContent(dst []byte, s *markup.Scanner) (_ []byte, err error) {
-	for err == nil {
-		switch kind := s.Next(); kind {
-		case markup.Text, markup.CData:
-			dst, err = markup.AppendText(dst, s.Body, kind)
-		case markup.Start:
-			s.Skip()
-		default:
-			return dst, s.Err()
-		}
-	}
-	return dst, err
-}
-
-// unescape undoes, in text[start:], the _x000D_ with which workbooks write what XML cannot hold.
-func unescape(text []byte, start int) []byte {
-	if !bytes.Contains(text[start:], []byte("_x")) {
-		return text
-	}
-	out := text[:start]
-	for rest := text[start:]; len(rest) > 0; {
-		if len(rest) >= 7 && rest[0] == '_' && rest[1] == 'x' && rest[6] == '_' {
-			if n, err := strconv.ParseUint(string(rest[2:6]), 16, 16); err == nil && !utf16.IsSurrogate(rune(n)) {
-				out, rest = utf8.AppendRune(out, rune(n)), rest[7:]
-				continue
-			}
-		}
-		out, rest = append(out, rest[0]), rest[1:]
-	}
-	return out
 }

@@ -1,7 +1,6 @@
 package xlsx
 
 import (
-	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
@@ -10,22 +9,18 @@ import (
 
 	"github.com/klauspost/compress/zip"
 
-	"github.com/rowdock/rowdock/internal/record"
+	"github.com/rowdock/rowdock/internal/format/expansion"
 )
 
-// Limits on what a workbook may expand to. Real sheets shrink to about a tenth.
-const (
-	maxExpansion = 200       // times the compressed size,
-	freeSize     = 100 << 20 // once a part is this large
-	maxIndexSize = 64 << 20  // for the parts that are read whole
-)
+const maxSheets = 5000
 
 type workbook struct {
-	parts    map[string]*zip.File // by name in lower case
-	sheets   []sheet
-	from1904 bool
-	strings  string // the part's name
-	styles   []style
+	allowance *expansion.Allowance
+	parts     map[string]*zip.File // by name in lower case
+	sheets    []sheet
+	from1904  bool
+	strings   string // the part's name
+	styles    []style
 }
 
 type sheet struct {
@@ -44,7 +39,7 @@ type relationships struct {
 // find returns the part of a type, and with an id if one is given, that a part in folder refers to.
 func (r relationships) find(folder, kind, id string) string {
 	for _, one := range r.All {
-		if path.Base(one.Type) == kind && (id == "" || one.ID == id) {
+		if (id == "" || one.ID == id) && path.Base(one.Type) == kind {
 			if strings.HasPrefix(one.Target, "/") {
 				return one.Target[1:]
 			}
@@ -54,12 +49,12 @@ func (r relationships) find(folder, kind, id string) string {
 	return ""
 }
 
-func openWorkbook(r io.ReaderAt, size int64) (*workbook, error) {
+func openWorkbook(r io.ReaderAt, size int64, allowance *expansion.Allowance) (*workbook, error) {
 	archive, err := zip.NewReader(r, size)
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // nothing is unpacked
 		return nil, fmt.Errorf("not a whole xlsx workbook (%w); if it is cut off, fetch it again, and if it is an .xls file or has a password, save it as plain .xlsx", err)
 	}
-	w := &workbook{parts: map[string]*zip.File{}}
+	w := &workbook{allowance: allowance, parts: map[string]*zip.File{}}
 	for _, f := range archive.File {
 		w.parts[strings.ToLower(strings.ReplaceAll(f.Name, `\`, "/"))] = f
 	}
@@ -86,6 +81,9 @@ func openWorkbook(r io.ReaderAt, size int64) (*workbook, error) {
 	if err := w.decode(folder+"_rels/"+name+".rels", &links); err != nil {
 		return nil, err
 	}
+	if len(book.Sheets) > maxSheets || len(links.All) > 2*maxSheets {
+		return nil, fmt.Errorf("the workbook has more than %d sheets, which is the limit; save the one to load by itself", maxSheets)
+	}
 	for _, s := range book.Sheets {
 		if part := links.find(folder, "worksheet", s.ID); part != "" { // else a chart
 			w.sheets = append(w.sheets, sheet{s.Name, part, s.State != "" && s.State != "visible"})
@@ -96,30 +94,4 @@ func openWorkbook(r io.ReaderAt, size int64) (*workbook, error) {
 	}
 	w.from1904, w.strings = book.Properties.From1904, links.find(folder, "sharedStrings", "")
 	return w, w.readStyles(links.find(folder, "styles", ""))
-}
-
-// open trusts a part's declared size, since zip refuses to read beyond it.
-func (w *workbook) open(name string, limit uint64) (io.ReadCloser, error) {
-	f := w.parts[strings.ToLower(name)]
-	switch {
-	case f == nil:
-		return nil, fmt.Errorf("not an xlsx workbook: it has no part %q; save it as .xlsx, or if it is a zip file of data, give it a name that ends in .zip", name)
-	case f.UncompressedSize64 > limit:
-		return nil, fmt.Errorf("the workbook's %s is larger than %s, which is the limit; save the sheet as CSV", name, record.Size(int(limit)))
-	case f.UncompressedSize64 > freeSize && f.UncompressedSize64/maxExpansion > f.CompressedSize64:
-		return nil, fmt.Errorf("the workbook's %s expands more than %d times, which is the limit; save the sheet as CSV", name, maxExpansion)
-	}
-	return f.Open()
-}
-
-func (w *workbook) decode(name string, into any) error {
-	part, err := w.open(name, maxIndexSize)
-	if err != nil {
-		return err
-	}
-	defer part.Close()
-	if err := xml.NewDecoder(part).Decode(into); err != nil {
-		return fmt.Errorf("the workbook's %s cannot be read (%w); save it again as .xlsx", name, err)
-	}
-	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rowdock/rowdock/internal/format/expansion"
 	"github.com/rowdock/rowdock/internal/format/grid"
 	"github.com/rowdock/rowdock/internal/format/json"
 	"github.com/rowdock/rowdock/internal/record"
@@ -27,11 +28,12 @@ type Reader struct {
 	builder   record.Builder
 	writer    *json.Writer
 	maxRecord int
+	allowance *expansion.Allowance
 }
 
 // NewReader reads the sheet of that name or number; by default, the first visible one with a table.
-func NewReader(r io.ReaderAt, size int64, name string, o grid.Options, maxRecord int) (*Reader, error) {
-	x := &Reader{maxRecord: maxRecord}
+func NewReader(r io.ReaderAt, size int64, name string, o grid.Options, maxRecord int, allowance *expansion.Allowance) (*Reader, error) {
+	x := &Reader{maxRecord: maxRecord, allowance: allowance}
 	if err := x.open(r, size, name, o); err != nil {
 		x.Close()
 		return nil, err
@@ -40,7 +42,7 @@ func NewReader(r io.ReaderAt, size int64, name string, o grid.Options, maxRecord
 }
 
 func (x *Reader) open(r io.ReaderAt, size int64, name string, o grid.Options) error {
-	book, err := openWorkbook(r, size)
+	book, err := openWorkbook(r, size, x.allowance)
 	if err != nil {
 		return err
 	}
@@ -162,7 +164,7 @@ func (x *Reader) add(b *record.Batch) error {
 	if err := r.next(); err != nil || r.number < x.firstRow || r.fault == nil && len(bytes.TrimSpace(r.text)) == 0 {
 		return err
 	}
-	fault, cells := r.fault, r.cells
+	fault, cells, start := r.fault, r.cells, len(b.Data)
 	w.Begin(b)
 	for column, name := range x.table.Names {
 		for len(cells) > 0 && cells[0].column < column {
@@ -186,6 +188,9 @@ func (x *Reader) add(b *record.Batch) error {
 	}
 	if r.fault != nil { // so that a retry cannot take the missing result for an empty cell
 		w.Extra(b, "formula without a result", nil)
+	}
+	if err := x.allowance.Spend(len(b.Data) - start); err != nil {
+		return err
 	}
 	w.End(b, r.number, fault, x.maxRecord)
 	return nil
