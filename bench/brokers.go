@@ -23,18 +23,22 @@ type backlog struct {
 
 type broker func(ctx context.Context, scratch string) (backlog, error)
 
+func (w *work) byBroker(name string, open broker, measure func(context.Context, setting, *work, backlog) (float64, float64, error)) *job {
+	j := w.by(tool{name: name, program: binary})
+	j.traffic = func(ctx context.Context, s setting) (perSecond, megabytes float64, err error) {
+		b, err := open(ctx, s.scratch)
+		if err != nil {
+			return 0, 0, err
+		}
+		defer b.close()
+		return measure(ctx, s, w, b)
+	}
+	return j
+}
+
 func brokerTargets(n int) []target {
 	job := func(name, by string, in input, open broker, measure func(context.Context, setting, *work, backlog) (float64, float64, error)) *job {
-		j := into(name, "postgres", in.as(jsonLayout), primaryKey, qtyCheck).by(tool{name: by, program: binary})
-		j.traffic = func(ctx context.Context, s setting) (perSecond, megabytes float64, err error) {
-			b, err := open(ctx, s.scratch)
-			if err != nil {
-				return 0, 0, err
-			}
-			defer b.close()
-			return measure(ctx, s, j.work, b)
-		}
-		return j
+		return into(name, "postgres", in.as(jsonLayout), primaryKey, qtyCheck).byBroker(by, open, measure)
 	}
 	file := into("the messages as a JSON Lines file", "postgres", inserts(mixed, n).as(jsonLayout), primaryKey, qtyCheck).by(rowdock())
 	var targets []target
@@ -69,7 +73,7 @@ func (b backlog) fill(s setting) (n int, err error) {
 		return 0, err
 	}
 	bodies := bytes.Split(bytes.TrimSpace(lines), []byte("\n"))
-	for some := range slices.Chunk(bodies, 2000) {
+	for some := range slices.Chunk(bodies, min(2000, 1+(4<<20)/len(bodies[0]))) {
 		if err := b.send(some); err != nil {
 			return 0, err
 		}
@@ -90,7 +94,7 @@ func drained(_ context.Context, s setting, _ *work, b backlog) (perSecond, megab
 // subscriber runs a server whose source is closed until measure opens it. Its
 // memory is that at the end, since its peak would start from that of our own brokers.
 func (b backlog) subscriber(ctx context.Context, s setting, measure func(*instance) (float64, error)) (perSecond, megabytes float64, err error) {
-	config, err := s.write("subscriber.yaml", "default_mode: CLOSED_DEFER\nsources:\n  s: {document: orders, "+b.source+"}\n")
+	config, err := s.write("subscriber.yaml", s.documents+"default_mode: CLOSED_DEFER\nsources:\n  s: {document: orders, "+b.source+"}\n")
 	if err != nil {
 		return 0, 0, err
 	}
@@ -138,8 +142,7 @@ func subscribed(ctx context.Context, s setting, w *work, b backlog) (perSecond, 
 		err := errors.Join(i.setMode(ctx, "OPEN"), i.awaitMessages(ctx, n, 10*time.Millisecond))
 		return float64(n) / time.Since(start).Seconds(), err
 	})
-	want := w.outcome()
-	return perSecond, megabytes, errors.Join(err, want.tables[0].run(s.db), want.rejects.run(s.db))
+	return perSecond, megabytes, errors.Join(err, w.outcome().verify(s.db, true))
 }
 
 // loneMessages gives the longest time from sending a message to its commit, as a rate.

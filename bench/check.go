@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -59,13 +60,29 @@ type outcome struct {
 	rejects check // only Rowdock keeps its rejects in the database
 }
 
+func (o outcome) verify(db *testdb.Database, withRejects bool) (err error) {
+	for _, c := range o.tables {
+		err = errors.Join(err, c.run(db))
+	}
+	if withRejects {
+		err = errors.Join(err, o.rejects.run(db))
+	}
+	return err
+}
+
 // expect applies the records one at a time to a model that holds each id's version.
 func expect(w *work) outcome {
-	orders := newTotals(w.input.shape, w.store, "orders")
-	lines := newTotals(orderLine, w.store, fmt.Sprintf("order_lines WHERE order_id = (id - 1) / %d + 1", linesPerOrder))
+	orders := newTotals(w.input.shape, w.store, "orders WHERE qty IS NOT NULL") // as it is in the rows that only fill a table
+	lines := newTotals(orderLine, w.store, fmt.Sprintf("order_lines WHERE id - (order_id - 1) * %[1]d BETWEEN 1 AND %[1]d", w.input.layout.children))
 	var rejects int64
 
-	versions := make([]version, 2*w.input.size+1)
+	last := 0
+	for _, in := range []input{w.before, w.input} {
+		for r := range in.records() {
+			last = max(last, r.id)
+		}
+	}
+	versions := make([]version, last+1)
 	for r := range w.before.records() {
 		versions[r.id] = r.version
 	}
@@ -87,11 +104,11 @@ func expect(w *work) outcome {
 		}
 		orders.addRow(id, v)
 		for k := range w.input.layout.children {
-			lines.addRow(lineID(id, k), v)
+			lines.addRow(w.input.layout.lineID(id, k), v)
 		}
 	}
 
-	o := outcome{[]check{orders.check}, check{"SELECT count(*) FROM rowdock_rejects", []int64{rejects}}}
+	o := outcome{[]check{orders.check}, check{"SELECT count(*) FROM rowdock_rejects WHERE closed_at IS NULL", []int64{rejects}}}
 	if w.input.layout.children > 0 {
 		o.tables = append(o.tables, lines.check)
 	}

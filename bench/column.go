@@ -37,14 +37,15 @@ func newKind(bare bool, postgres, sqlite, mysql sqlType) kind {
 }
 
 var (
-	bigints  = newKind(true, sqlType{"bigint", "%s"}, sqlType{"integer", "%s"}, sqlType{"bigint", "%s"})
-	integers = newKind(true, sqlType{"integer", "%s"}, sqlType{"integer", "%s"}, sqlType{"integer", "%s"})
-	decimals = newKind(true, sqlType{"numeric(10,2)", "%s * 100"}, sqlType{"numeric", "round(%s * 100)"}, sqlType{"decimal(10,2)", "%s * 100"})
-	booleans = newKind(true, sqlType{"boolean", "%s::int"}, sqlType{"boolean", "%s IN (1, 'true')"}, sqlType{"boolean", "%s"})
-	texts    = newKind(false, sqlType{"text", "length(%s)"}, sqlType{"text", "length(%s)"}, sqlType{"varchar(100)", "char_length(%s)"})
-	instants = newKind(false, sqlType{"timestamptz", "extract(epoch FROM %s)"}, sqlType{"timestamp", "unixepoch(%s)"}, sqlType{"datetime", "to_seconds(%s) - to_seconds(19700101)"})
-	dates    = newKind(false, sqlType{"date", "extract(epoch FROM %s)"}, sqlType{"date", "unixepoch(%s)"}, sqlType{"date", "to_seconds(%s) - to_seconds(19700101)"})
-	uuids    = newKind(false, sqlType{"uuid", "ascii(%s::text)"}, sqlType{"text", "unicode(%s)"}, sqlType{"char(36)", "ascii(%s)"})
+	bigints   = newKind(true, sqlType{"bigint", "%s"}, sqlType{"integer", "%s"}, sqlType{"bigint", "%s"})
+	integers  = newKind(true, sqlType{"integer", "%s"}, sqlType{"integer", "%s"}, sqlType{"integer", "%s"})
+	decimals  = newKind(true, sqlType{"numeric(10,2)", "%s * 100"}, sqlType{"numeric", "round(%s * 100)"}, sqlType{"decimal(10,2)", "%s * 100"})
+	booleans  = newKind(true, sqlType{"boolean", "%s::int"}, sqlType{"boolean", "%s IN (1, 'true')"}, sqlType{"boolean", "%s"})
+	texts     = newKind(false, sqlType{"text", "length(%s)"}, sqlType{"text", "length(%s)"}, sqlType{"varchar(100)", "char_length(%s)"})
+	longTexts = newKind(false, texts.in["postgres"], texts.in["sqlite"], sqlType{"mediumtext", "char_length(%s)"})
+	instants  = newKind(false, sqlType{"timestamptz", "extract(epoch FROM %s)"}, sqlType{"timestamp", "unixepoch(%s)"}, sqlType{"datetime", "to_seconds(%s) - to_seconds(19700101)"})
+	dates     = newKind(false, sqlType{"date", "extract(epoch FROM %s)"}, sqlType{"date", "unixepoch(%s)"}, sqlType{"date", "to_seconds(%s) - to_seconds(19700101)"})
+	uuids     = newKind(false, sqlType{"uuid", "ascii(%s::text)"}, sqlType{"text", "unicode(%s)"}, sqlType{"char(36)", "ascii(%s)"})
 )
 
 type column struct {
@@ -107,5 +108,16 @@ func prose(words int) func(*rand.Rand) value {
 			parts[i] = vocabulary[r.IntN(len(vocabulary))]
 		}
 		return text(strings.Join(parts, " "))
+	}
+}
+
+// pages draws prose of just under the given number of bytes.
+func pages(bytes int) func(*rand.Rand) value {
+	return func(r *rand.Rand) value {
+		var all strings.Builder
+		for all.Len() < bytes-20 {
+			all.WriteString(vocabulary[r.IntN(len(vocabulary))] + " ")
+		}
+		return text(all.String() + "end")
 	}
 }

@@ -37,6 +37,9 @@ type input struct {
 	plan    func(i int) record
 	layout  layout
 	columns int // how many of the shape's columns the file has; zero for all
+
+	values   func(record) []value // if set, in place of those that the shape draws
+	fileName func(n int) string   // if set, the records are in a folder of small files
 }
 
 func (in input) records() iter.Seq[record] {
@@ -48,6 +51,9 @@ func (in input) records() iter.Seq[record] {
 
 // fields returns a record's values as the file has them.
 func (in input) fields(r record) []value {
+	if in.values != nil {
+		return in.values(r)
+	}
 	row := in.shape.row(r.id, r.version)
 	switch r.fault {
 	case wrongType:
@@ -78,6 +84,13 @@ func changes(op string, size int) input {
 	in := inserts(mixed, size)
 	in.name = op
 	in.plan = func(i int) record { return record{id: i + 1, version: changed, op: op} }
+	return in
+}
+
+// inFiles is a folder of so many small files.
+func inFiles(name string, files int, fileName func(n int) string) input {
+	in := inserts(mixed, files*smallFile)
+	in.name, in.fileName = name, fileName
 	return in
 }
 

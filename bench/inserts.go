@@ -17,6 +17,14 @@ func into(name, store string, in input, constraints ...string) *work {
 	return newWork(name, store, in.shape.createTable(store, "orders", constraints...), in)
 }
 
+// nestedWork is the work of applying nested documents to orders and order_lines.
+func nestedWork(name, store string, in input) *work {
+	w := into(name, store, in, primaryKey)
+	w.ddl += orderLine.createTable(store, "order_lines", "order_id bigint NOT NULL", primaryKey, "FOREIGN KEY (order_id) REFERENCES orders (id)")
+	w.document = "children: {lines: {table: order_lines}}"
+	return w
+}
+
 // cleanJobs are Rowdock's jobs on one clean file.
 type cleanJobs struct{ heap, keyed, sqlite *job }
 
@@ -42,6 +50,7 @@ func against(must float64, ours *job, peers ...tool) target {
 }
 
 func (c cleanJobs) targets(name string) []target {
+	psqlCopy, sqliteImport := clients["postgres"].copying(), clients["sqlite"].copying()
 	return []target{
 		against(2, c.heap, psqlCopy).aiming(2.5),
 		against(1.5, c.keyed, psqlCopy).aiming(1.85),
@@ -61,8 +70,7 @@ func cleanTargets(n int) []target {
 	}
 
 	json := into("JSON Lines, PostgreSQL, primary key", "postgres", inserts(mixed, n).as(jsonLayout), primaryKey).by(rowdock())
-	nested := into("nested documents", "postgres", inserts(mixed, n/(1+linesPerOrder)).as(nestedLayout), primaryKey)
-	nested.ddl += orderLine.createTable("postgres", "order_lines", "order_id bigint NOT NULL REFERENCES orders", primaryKey)
+	nested := nestedWork("nested documents", "postgres", inserts(mixed, n/(1+linesPerOrder)).as(nestedLayout(linesPerOrder)))
 	large := newCleanJobs("10x rows", inserts(mixed, 10*n))
 	tiny := newCleanJobs("10-row file", inserts(mixed, 10))
 

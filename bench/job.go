@@ -3,13 +3,11 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log"
 	"os/exec"
 	"runtime"
 	"slices"
 	"syscall"
-	"time"
 
 	"github.com/rowdock/rowdock/internal/testdb"
 )
@@ -48,57 +46,26 @@ func (j *job) measure(ctx context.Context, scratch string) {
 }
 
 func (j *job) run(ctx context.Context, scratch string) (err error) {
-	program, err := exec.LookPath(*j.tool.program)
+	if _, err := exec.LookPath(*j.tool.program); err != nil {
+		return err
+	}
+	s, release, err := j.work.prepare(ctx, scratch)
 	if err != nil {
 		return err
 	}
-	db, err := testdb.Create(j.work.store)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, db.Close()) }()
+	defer func() { err = errors.Join(err, release()) }()
 
-	file, err := j.work.input.file()
-	if err != nil {
-		return err
-	}
-	if err := j.work.prepare(ctx, db); err != nil {
-		return err
-	}
 	if j.traffic != nil {
-		perSecond, megabytes, err := j.traffic(ctx, setting{db, file, scratch})
+		perSecond, megabytes, err := j.traffic(ctx, s)
 		j.seconds, j.megabytes = append(j.seconds, float64(j.work.input.size)/perSecond), append(j.megabytes, megabytes)
 		return err
 	}
-	args, err := j.tool.args(setting{db, file, scratch})
+	cmd, _, took, err := j.tool.run(ctx, s)
 	if err != nil {
 		return err
 	}
-	if err := j.time(exec.CommandContext(ctx, program, args...)); err != nil {
-		return err
-	}
-	want := j.work.outcome()
-	for _, c := range want.tables {
-		err = errors.Join(err, c.run(db))
-	}
-	if j.tool.program == binary {
-		err = errors.Join(err, want.rejects.run(db))
-	}
-	return err
-}
-
-func (j *job) time(cmd *exec.Cmd) error {
-	start := time.Now()
-	out, err := cmd.CombinedOutput()
-	elapsed := time.Since(start)
-
-	const finishedWithRejects = 3
-	if err != nil && cmd.ProcessState.ExitCode() != finishedWithRejects {
-		return fmt.Errorf("%w: %s", err, out[max(0, len(out)-1000):])
-	}
-	j.seconds = append(j.seconds, elapsed.Seconds())
-	j.megabytes = append(j.megabytes, peakMegabytes(cmd))
-	return nil
+	j.seconds, j.megabytes = append(j.seconds, took.Seconds()), append(j.megabytes, peakMegabytes(cmd))
+	return j.work.outcome().verify(s.db, j.tool.program == binary)
 }
 
 // peakMegabytes is the process's largest resident set. Linux starts the count

@@ -27,14 +27,17 @@ var (
 		header: func(in input) string { return "op," + csvHeader(in) },
 		line:   func(in input, r record) string { return r.op + "," + csvLine(in, r) },
 	}
-	jsonLayout   = layout{ending: ".jsonl", line: jsonLine}
-	nestedLayout = layout{ending: ".nested.jsonl", line: nestedLine, children: linesPerOrder}
+	jsonLayout = layout{ending: ".jsonl", line: jsonLine}
 )
 
 const linesPerOrder = 4
 
+func nestedLayout(children int) layout {
+	return layout{ending: fmt.Sprintf(".nested%d.jsonl", children), line: nestedLine, children: children}
+}
+
 // lineID gives the ids 1, 2, 3 and so on to the lines of the orders 1, 2, 3 and so on.
-func lineID(order, k int) int { return (order-1)*linesPerOrder + k + 1 }
+func (l layout) lineID(order, k int) int { return (order-1)*l.children + k + 1 }
 
 func (in input) as(l layout) input {
 	in.layout = l
@@ -65,9 +68,9 @@ func jsonLine(in input, r record) string {
 }
 
 func nestedLine(in input, r record) string {
-	lines := make([]string, linesPerOrder)
+	lines := make([]string, in.layout.children)
 	for k := range lines {
-		lines[k] = "{" + members(orderLine, orderLine.row(lineID(r.id, k), r.version)) + "}"
+		lines[k] = "{" + members(orderLine, orderLine.row(in.layout.lineID(r.id, k), r.version)) + "}"
 	}
 	return "{" + members(in.shape, in.fields(r)) + `,"lines":[` + strings.Join(lines, ",") + "]}"
 }
@@ -105,6 +108,9 @@ func (in input) file() (string, error) {
 }
 
 func (in input) write(path string) error {
+	if in.fileName != nil {
+		return in.writeFolder(path)
+	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
@@ -116,6 +122,21 @@ func (in input) write(path string) error {
 	err = in.writeTo(w)
 	// Sync now, or the kernel would write the file out during a timed run.
 	return errors.Join(err, w.Flush(), f.Sync(), f.Close())
+}
+
+// smallFile is how many records each file in a folder has.
+const smallFile = 10
+
+// writeFolder gives each file a folder of its own, so that their names may be the same.
+func (in input) writeFolder(path string) error {
+	for n := range in.size / smallFile {
+		part := in
+		part.size, part.fileName, part.plan = smallFile, nil, func(i int) record { return in.plan(n*smallFile + i) }
+		if err := part.write(filepath.Join(path, fmt.Sprintf("%06d", n), in.fileName(n)+in.layout.ending)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // writeTo needs a writer that reports its first error when it is flushed or closed.

@@ -67,6 +67,7 @@ func run() error {
 		}
 	}
 
+	defer dropLargeTables()
 	jobs := jobsOf(targets)
 	// Each round runs every job, so that a slow spell of the machine hits all tools alike.
 	for round := 1; round <= *runs && ctx.Err() == nil; round++ {

@@ -31,6 +31,10 @@ func assignments(from string) string {
 }
 
 func operationTargets(n int) []target {
+	client := clients["postgres"]
+	staged := func(name, columns, statement string) tool {
+		return client.staged(name, columns, "ANALYZE staging; "+statement+";")
+	}
 	half, full := oddIDs(n), inserts(mixed, n)
 	upserts := changes("upsert", n)
 	upsert := func(name string, in input) *job {
@@ -42,8 +46,7 @@ func operationTargets(n int) []target {
 	return []target{
 		against(1.3, clean,
 			staged("ON CONFLICT", "*", "INSERT INTO orders SELECT * FROM staging ON CONFLICT (id) DO UPDATE SET "+assignments("excluded")),
-			staged("MERGE", "*", "MERGE INTO orders o USING staging s ON o.id = s.id WHEN MATCHED THEN UPDATE SET "+assignments("s")+
-				" WHEN NOT MATCHED THEN INSERT VALUES ("+mixed.list(func(c column) string { return "s." + c.name })+")"),
+			client.staged("MERGE", "*", client.upsert),
 		).aiming(2),
 		against(1, onto("update", full, changes("update", n)).by(rowdock("--op", "update")),
 			staged("UPDATE", "*", "UPDATE orders o SET "+assignments("s")+" FROM staging s WHERE o.id = s.id")),

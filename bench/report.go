@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 	"slices"
@@ -11,18 +12,60 @@ import (
 func report(targets []target, jobs []*job) string {
 	lines := []string{
 		fmt.Sprintf("%d rows; the median of %d runs; %d cores, %s/%s.", *rows, *runs, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH),
-		"",
-		header("Work", "Figure", "Must reach", "Aim", "Result"),
 	}
-	for _, t := range targets {
-		figure, result := t.judge()
-		lines = append(lines, tableRow(t.name, figure, t.limit(t.must), t.limit(t.aim), result))
+	if limited := slices.DeleteFunc(slices.Clone(targets), func(t target) bool { return t.place != nil }); len(limited) > 0 {
+		lines = append(lines, "", header("Work", "Figure", "Must reach", "Aim", "Result"))
+		for _, t := range limited {
+			figure, result := t.judge()
+			lines = append(lines, tableRow(t.name, figure, t.limit(t.must), t.limit(t.aim), result))
+		}
 	}
+	lines = append(lines, surveyTable(targets)...)
 	lines = append(lines, "", header("Work", "Tool", "Median", "Range", "Rows a second", "Peak memory"))
 	for _, j := range jobs {
 		lines = append(lines, j.tableRow())
 	}
 	return strings.Join(lines, "\n") + "\n"
+}
+
+// surveyTable has a row for each scenario, the farthest from its limit first.
+func surveyTable(targets []target) []string {
+	var scenarios []string
+	worst, cells := map[string]float64{}, map[place]string{}
+	for _, t := range targets {
+		if t.place == nil {
+			continue
+		}
+		if !slices.Contains(scenarios, t.place.scenario) {
+			scenarios = append(scenarios, t.place.scenario)
+		}
+		if figure, trouble := t.judge(); figure == "" {
+			cells[*t.place] = trouble
+		} else {
+			cells[*t.place], worst[t.place.scenario] = fmt.Sprintf("%.1f", t.figure()), max(worst[t.place.scenario], t.figure())
+		}
+	}
+	if scenarios == nil {
+		return nil
+	}
+	slices.SortStableFunc(scenarios, func(a, b string) int { return cmp.Compare(worst[b], worst[a]) })
+	names := []string{"Times the native time"}
+	for _, store := range stores {
+		for _, way := range ways {
+			names = append(names, storeNames[store]+", "+way)
+		}
+	}
+	lines := []string{"", header(names...)}
+	for _, scenario := range scenarios {
+		row := []string{scenario}
+		for _, store := range stores {
+			for _, way := range ways {
+				row = append(row, cells[place{scenario, store, way}])
+			}
+		}
+		lines = append(lines, tableRow(row...))
+	}
+	return lines
 }
 
 func (t target) judge() (figure, result string) {

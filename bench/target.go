@@ -10,6 +10,7 @@ type target struct {
 	unit      string
 	higher    bool    // more is better
 	must, aim float64 // no aim if zero
+	place     *place  // in the survey, which has no limits
 }
 
 func (t target) meets(limit float64) bool {
@@ -68,5 +69,5 @@ func flat(name string, large, base *job) target {
 }
 
 func allTargets(n int) []target {
-	return slices.Concat(cleanTargets(n), badDataTargets(n), operationTargets(n), formatTargets(n), mysqlTargets(n), httpTargets(n), brokerTargets(n))
+	return slices.Concat(cleanTargets(n), badDataTargets(n), operationTargets(n), formatTargets(n), mysqlTargets(n), httpTargets(n), brokerTargets(n), surveyTargets(n), growthTargets(n))
 }

@@ -1,11 +1,14 @@
 package main
 
 import (
+	"bytes"
+	"context"
 	"fmt"
 	"net/url"
 	"os"
+	"os/exec"
 	"path/filepath"
-	"strings"
+	"time"
 
 	"github.com/rowdock/rowdock/internal/testdb"
 )
@@ -22,6 +25,8 @@ type setting struct {
 	db      *testdb.Database
 	file    string
 	scratch string
+
+	documents string // what a server's configuration says of them
 }
 
 // server splits a PostgreSQL URL from its schema, which only Go's drivers accept there.
@@ -34,6 +39,15 @@ func (s setting) server() (u *url.URL, schema string, err error) {
 	params.Del("search_path")
 	u.RawQuery = params.Encode()
 	return u, schema, nil
+}
+
+// files returns the file, or those in it if it is a folder.
+func (s setting) files() ([]string, error) {
+	files, err := filepath.Glob(filepath.Join(s.file, "*", "*"))
+	if files == nil {
+		files = []string{s.file}
+	}
+	return files, err
 }
 
 // write makes a file for a tool to read.
@@ -49,40 +63,30 @@ func rowdock(options ...string) tool {
 }
 
 var rowdockNested = tool{"rowdock", binary, func(s setting) ([]string, error) {
-	config, err := s.write("rowdock.yaml", "documents: {orders: {table: orders, children: {lines: {table: order_lines}}}}\n")
+	config, err := s.write("rowdock.yaml", s.documents)
 	return []string{"load", s.file, "--db", s.db.URL, "--config", config, "--document", "orders"}, err
 }}
 
-// psql runs commands in one transaction. FILE stands for the file's path.
-func psql(name string, commands ...string) tool {
-	return tool{name, new("psql"), func(s setting) ([]string, error) {
-		u, schema, err := s.server()
-		if err != nil {
-			return nil, err
-		}
-		args := []string{u.String(), "-X", "-q", "-1", "-v", "ON_ERROR_STOP=1", "-c", "SET search_path = " + schema}
-		for _, c := range commands {
-			args = append(args, "-c", strings.ReplaceAll(c, "FILE", "'"+s.file+"'"))
-		}
-		return args, nil
-	}}
+// command is a run of Rowdock that takes no file.
+func command(args ...string) tool {
+	return tool{"rowdock", binary, func(s setting) ([]string, error) { return append([]string{"--db", s.db.URL}, args...), nil }}
 }
 
-var psqlCopy = psql(`psql \copy`, `\copy orders FROM FILE (FORMAT csv, HEADER)`)
-
-// staged copies the file's columns to a temporary table, and applies that with one statement.
-func staged(name, columns, statement string) tool {
-	return psql("staging and "+name,
-		"SET work_mem = '256MB'; SET temp_buffers = '512MB'",
-		"CREATE TEMP TABLE staging AS SELECT "+columns+" FROM orders LIMIT 0",
-		`\copy staging FROM FILE (FORMAT csv, HEADER)`,
-		"ANALYZE staging",
-		statement)
+// run runs the tool to its end, and returns what it printed.
+func (t tool) run(ctx context.Context, s setting) (finished *exec.Cmd, out []byte, took time.Duration, err error) {
+	args, err := t.args(s)
+	if err != nil {
+		return nil, nil, 0, err
+	}
+	cmd, start := exec.CommandContext(ctx, *t.program, args...), time.Now()
+	var messages bytes.Buffer
+	cmd.Stderr = &messages
+	const finishedWithRejects = 3
+	if out, err = cmd.Output(); err != nil && cmd.ProcessState.ExitCode() != finishedWithRejects {
+		return nil, nil, 0, fmt.Errorf("%w: %s", err, messages.Bytes()[max(0, messages.Len()-1000):])
+	}
+	return cmd, out, time.Since(start), nil
 }
-
-var sqliteImport = tool{"sqlite3 .import", new("sqlite3"), func(s setting) ([]string, error) {
-	return []string{"-bail", strings.TrimPrefix(s.db.URL, "sqlite:"), ".import --csv --skip 1 '" + s.file + "' orders"}, nil
-}}
 
 var parallelCopy = tool{"timescaledb-parallel-copy", new("timescaledb-parallel-copy"), func(s setting) ([]string, error) {
 	u, schema, err := s.server()

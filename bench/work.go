@@ -3,10 +3,9 @@ package main
 import (
 	"context"
 	"errors"
-	"os"
+	"fmt"
 	"sync"
-
-	"github.com/jackc/pgx/v5/stdlib"
+	"time"
 
 	"github.com/rowdock/rowdock/internal/testdb"
 )
@@ -19,6 +18,11 @@ type work struct {
 	before  input // what the table holds at the start; empty if unset
 	input   input
 	outcome func() outcome
+
+	document string        // settings of the document type orders, as YAML
+	first    []tool        // run before the clock starts
+	filled   int           // the table is the large one, with so many rows
+	delay    time.Duration // of a round trip to the database
 }
 
 func newWork(name, store, ddl string, in input) *work {
@@ -27,42 +31,62 @@ func newWork(name, store, ddl string, in input) *work {
 	return w
 }
 
-// prepare brings a fresh database to the work's starting state.
-func (w *work) prepare(ctx context.Context, db *testdb.Database) error {
-	if _, err := db.SQL.ExecContext(ctx, w.ddl); err != nil || w.store == "sqlite" {
-		return err
-	} else if w.store == "mysql" {
-		return prepareMySQL(ctx, db, w.before)
+// prepare brings a database to the work's starting state.
+func (w *work) prepare(ctx context.Context, scratch string) (s setting, release func() error, err error) {
+	s = setting{scratch: scratch, documents: fmt.Sprintf("documents: {orders: {table: orders, %s}}\n", w.document)}
+	if s.file, err = w.input.file(); err != nil {
+		return s, nil, err
 	}
-	if w.before.size > 0 {
-		if err := fill(ctx, db, w.before); err != nil {
+	if s.db, release, err = w.database(ctx); err != nil {
+		return s, nil, err
+	}
+	if err = w.fill(ctx, s); err == nil && w.delay > 0 {
+		direct, distant := release, *s.db
+		var stop func() error
+		if distant.URL, stop, err = delayed(s.db.URL, w.delay); err == nil {
+			s.db, release = &distant, func() error { return errors.Join(stop(), direct()) }
+		}
+	}
+	if err != nil {
+		return s, nil, errors.Join(err, release())
+	}
+	return s, release, nil
+}
+
+func (w *work) database(ctx context.Context) (db *testdb.Database, release func() error, err error) {
+	if w.filled > 0 {
+		return largeTable(ctx, w)
+	}
+	if db, err = testdb.Create(w.store); err != nil {
+		return nil, nil, err
+	}
+	if w.ddl != "" {
+		if _, err := db.SQL.ExecContext(ctx, w.ddl); err != nil {
+			return nil, nil, errors.Join(err, db.Close())
+		}
+	}
+	return db, db.Close, nil
+}
+
+func (w *work) fill(ctx context.Context, s setting) (err error) {
+	if c, earlier := clients[w.store], s; w.before.size > 0 {
+		if earlier.file, err = w.before.as(c.layout).file(); err != nil {
+			return err
+		}
+		if _, _, _, err := c.copying().run(ctx, earlier); err != nil {
+			return err
+		}
+		if _, err := s.db.SQL.ExecContext(ctx, c.settle); err != nil {
 			return err
 		}
 	}
-	// No run may pay for the pages that the one before it dirtied.
-	_, err := db.SQL.ExecContext(ctx, "CHECKPOINT")
+	for _, t := range w.first {
+		if _, _, _, err := t.run(ctx, s); err != nil {
+			return err
+		}
+	}
+	if w.store == "postgres" { // no run may pay for the pages that the one before it dirtied
+		_, err = s.db.SQL.ExecContext(ctx, "CHECKPOINT")
+	}
 	return err
-}
-
-func fill(ctx context.Context, db *testdb.Database, in input) error {
-	path, err := in.file()
-	if err != nil {
-		return err
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	conn, err := db.SQL.Conn(ctx)
-	if err != nil {
-		return errors.Join(err, f.Close())
-	}
-	err = conn.Raw(func(c any) error {
-		_, err := c.(*stdlib.Conn).Conn().PgConn().CopyFrom(ctx, f, "COPY orders FROM STDIN (FORMAT csv, HEADER)")
-		return err
-	})
-	if err == nil {
-		_, err = conn.ExecContext(ctx, "VACUUM ANALYZE orders")
-	}
-	return errors.Join(err, conn.Close(), f.Close())
 }
