@@ -10,7 +10,7 @@ func growthTargets(n int) (targets []target) {
 		of       string
 		scenario func(times int) scenario
 	}{
-		{"columns", func(times int) scenario { return manyColumns(200*times, n/500) }},
+		{"columns", func(times int) scenario { return manyColumns(150*times, n/200) }},
 		{"files", func(times int) scenario { return manyFiles(times * n / 2000) }},
 		{"loads of one name", func(times int) scenario { return sameName(times * n / 4000) }},
 		{"bad rows", func(times int) scenario { return halfBad(times * n / 40) }},
