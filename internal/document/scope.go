@@ -14,7 +14,8 @@ import (
 // path leads to a value: a field, then members and list positions inside it.
 type path struct {
 	variable     string
-	whole, first string // folded: a header may have a name with dots in it
+	text, head   string // all of it, since a field's name may have dots in it; and what comes before the first
+	whole, first string // the same, folded
 	steps        []string
 }
 
@@ -23,7 +24,7 @@ func newPath(text string) *path {
 	if strings.HasPrefix(text, "$") {
 		return &path{variable: steps[0], steps: steps[1:]}
 	}
-	return &path{whole: fold(text), first: fold(steps[0]), steps: steps[1:]}
+	return &path{text: text, head: steps[0], whole: fold(text), first: fold(steps[0]), steps: steps[1:]}
 }
 
 // scope is one record at a time, as paths and expressions see it.
@@ -55,10 +56,7 @@ func (s *scope) Lookup(text string) ([]byte, value.Form) {
 func (s *scope) follow(p *path) (text []byte, form value.Form, found bool) {
 	switch p.variable {
 	case "":
-		if text, form, found = s.field(p.whole); found || len(p.steps) == 0 {
-			return text, form, found
-		}
-		text, form, found = s.field(p.first)
+		return s.fromFields(p)
 	case "$record":
 		text, form, found = s.object(), value.Object, true
 	case "$source":
@@ -73,7 +71,27 @@ func (s *scope) follow(p *path) (text []byte, form value.Form, found bool) {
 	default:
 		text, form, found = s.origin.envelope(s.at).variable(p.variable)
 	}
-	for _, step := range p.steps {
+	return s.descend(text, form, found, p.steps)
+}
+
+// fromFields takes customer.id from a field of that very name, else from within customer, else from one such as customer_id.
+func (s *scope) fromFields(p *path) (text []byte, form value.Form, found bool) {
+	flat := s.field(p.text, p.whole)
+	if len(p.steps) > 0 && (flat == nil || s.in.Names[flat.Name] != p.text) {
+		if outer := s.field(p.head, p.first); outer != nil {
+			if text, form, found = s.descend(s.in.TextOf(outer), outer.Form, true, p.steps); found && (flat == nil || form != value.Nothing) {
+				return text, form, true
+			}
+		}
+	}
+	if flat == nil {
+		return nil, 0, false
+	}
+	return s.in.TextOf(flat), flat.Form, true
+}
+
+func (s *scope) descend(text []byte, form value.Form, found bool, steps []string) ([]byte, value.Form, bool) {
+	for _, step := range steps {
 		if !found || form == value.Nothing {
 			break
 		}
@@ -82,16 +100,22 @@ func (s *scope) follow(p *path) (text []byte, form value.Form, found bool) {
 	return text, form, found
 }
 
-func (s *scope) field(folded string) (text []byte, form value.Form, found bool) {
+// field returns the field of a name, or nil. Among those that match, such as id and _id, its own spelling wins.
+func (s *scope) field(name, folded string) (match *record.Field) {
 	for len(s.folded) < len(s.in.Names) {
 		s.folded = append(s.folded, fold(s.in.Names[len(s.folded)]))
 	}
-	for _, f := range s.in.FieldsOf(s.at) {
-		if s.folded[f.Name] == folded {
-			return s.in.Text(f), f.Form, true
+	fields := s.in.FieldsOf(s.at)
+	for i := range fields {
+		switch f := &fields[i]; {
+		case s.folded[f.Name] != folded:
+		case s.in.Names[f.Name] == name:
+			return f
+		case match == nil || strings.EqualFold(s.in.Names[f.Name], name):
+			match = f
 		}
 	}
-	return nil, 0, false
+	return match
 }
 
 // inside returns a member of a JSON object or an element of a list.

@@ -41,6 +41,9 @@ func (c *catalog) definition(table string) string {
 		func(row []string) string { return row[0] })
 }
 
+// bareWord finds a word without quotes. Its group is empty for those that have a meaning.
+var bareWord = regexp.MustCompile(`(?i)^(?:null|true|false|current_(?:date|time|timestamp)|([\pL_][\pL\pN_$]*))$`)
+
 var rewriting = regexp.MustCompile(`(?i)\bON\s+CONFLICT\b|;CREATE TRIGGER|^CREATE (TRIGGER|VIRTUAL)`)
 
 func (t *tx) Describe(ctx context.Context, name store.Name) (*store.Table, error) {
@@ -73,6 +76,8 @@ func (c *catalog) columns(table *store.Table, strict bool) {
 		}
 		if strings.HasPrefix(column.Default, `"`) { // in a default, this is a string
 			column.Default = "'" + strings.NewReplacer(`""`, `"`, "'", "''").Replace(column.Default[1:len(column.Default)-1]) + "'"
+		} else if word := bareWord.FindStringSubmatch(column.Default); word != nil && word[1] != "" { // and so is this
+			column.Default = "'" + word[1] + "'"
 		}
 		if _, collation, _, _, _, err := c.tx.db.TableColumnMetadata("main", table.Name.Table, column.Name); err == nil { // views have none
 			column.Collation = collation
