@@ -1,8 +1,8 @@
 package document
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -71,7 +71,7 @@ func (s *survey) run(ctx context.Context, r record.Reader) (_ Findings, err erro
 	}
 
 	for s.settling || len(s.columns) <= s.room {
-		if err := errors.Join(ctx.Err(), r.Read(&b, record.Limit{Records: 1 << 20, Bytes: 256 << 10})); errors.Is(err, io.EOF) {
+		if err := cmp.Or(ctx.Err(), r.Read(&b, record.Limit{Records: 1 << 20, Bytes: 256 << 10})); err == io.EOF {
 			return s.result()
 		} else if err != nil {
 			return Findings{}, err

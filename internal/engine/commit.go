@@ -100,6 +100,10 @@ func (w *writer) commit(ctx context.Context, tx store.Tx, s Span) (shorter int, 
 	} else if admitted < s.To {
 		return admitted, nil
 	}
+	// A record may have been rejected only because the plan is older than a table that nothing was written to.
+	if err := w.Plan.Watch(ctx, tx); err != nil {
+		return 0, err
+	}
 	if err := w.Source.Record(ctx, tx, s); err != nil {
 		return 0, err
 	}

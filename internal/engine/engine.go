@@ -5,7 +5,6 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"io"
 	"sync"
 	"sync/atomic"
@@ -103,7 +102,7 @@ func (e *Engine) Run(ctx context.Context) error {
 		})
 	}
 	running.Wait()
-	if cause := context.Cause(ctx); cause != nil || errors.Is(err, io.EOF) {
+	if cause := context.Cause(ctx); cause != nil || err == io.EOF {
 		return cause
 	}
 	return err

@@ -121,14 +121,24 @@ func (l *Ledger) Table(target string) store.Name {
 	return name
 }
 
-// LockTarget makes others who would start, or forget, a load of the table wait
-// for tx. It returns the last load id that a finished load of the table had.
-func (l *Ledger) LockTarget(ctx context.Context, tx store.Tx, target string) (lastLoadID int64, err error) {
+// ClaimTarget makes others who would start, or forget, a load of the table wait for tx.
+func (l *Ledger) ClaimTarget(ctx context.Context, tx store.Tx, target string) error {
 	answer, err := l.query(ctx, tx, "UPDATE {tables} SET last_load_id = last_load_id WHERE target_table = ?", store.Text(target))
-	if err != nil {
-		return 0, err
-	} else if answer.Affected == 0 {
-		return 0, l.exec(ctx, tx, "INSERT INTO {tables} (target_table, last_load_id) VALUES (?, 0)", store.Text(target))
+	if err != nil || answer.Affected > 0 {
+		return err
 	}
+	return l.exec(ctx, tx, "INSERT INTO {tables} (target_table, last_load_id) VALUES (?, 0)", store.Text(target))
+}
+
+// LastLoadID returns the last load id that a finished load of the table had.
+func (l *Ledger) LastLoadID(ctx context.Context, tx store.Tx, target string) (int64, error) {
 	return l.number(ctx, tx, "SELECT last_load_id FROM {tables} WHERE target_table = ?", store.Text(target))
+}
+
+// LockTarget is ClaimTarget and then LastLoadID.
+func (l *Ledger) LockTarget(ctx context.Context, tx store.Tx, target string) (lastLoadID int64, err error) {
+	if err := l.ClaimTarget(ctx, tx, target); err != nil {
+		return 0, err
+	}
+	return l.LastLoadID(ctx, tx, target)
 }

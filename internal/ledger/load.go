@@ -1,9 +1,11 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -100,12 +102,39 @@ const (
 	ofFiles = "status NOT IN ('" + string(Forgotten) + "', '" + string(Served) + "')"
 )
 
-// History returns, oldest first, the loads that like's input may repeat: those
-// of its table, operation and run key with its name or its first record.
-func (l *Ledger) History(ctx context.Context, tx store.Tx, like Load) ([]Load, error) {
-	target := store.Text(like.Target)
-	return l.loads(ctx, tx, "(target_table = ? AND name = ? OR target_table = ? AND first_digest = ?) AND op = ? AND run_key = ? AND "+counts+" ORDER BY id",
-		target, store.Text(Storable(like.Name)), target, store.Int(int64(like.First)), store.Text(like.Op), store.Text(Storable(like.RunKey)))
+// kin spells the condition for the loads that count for like: those of its table, operation and run key, and of
+// its load id if it has one, with a value in an indexed column.
+func kin(like Load, column string, value store.Arg) (where string, args []store.Arg) {
+	where = "target_table = ? AND " + column + " = ? AND op = ? AND run_key = ? AND " + counts
+	args = []store.Arg{store.Text(like.Target), value, store.Text(like.Op), store.Text(Storable(like.RunKey))}
+	if like.LoadID != 0 {
+		return where + " AND load_id = ?", append(args, store.Int(like.LoadID))
+	}
+	return where, args
+}
+
+// History returns, oldest first, the loads that like's input may repeat or go on with. Of those with its name,
+// that is the latest and any that are unfinished. Unless onlyLatest, it is also all that start as it may.
+func (l *Ledger) History(ctx context.Context, tx store.Tx, like Load, onlyLatest bool) ([]Load, error) {
+	named, name := kin(like, "name", store.Text(Storable(like.Name)))
+	wanted := "status = '" + string(Unfinished) + "' OR position = 1 AND open_length > 0" // whose first record may have grown
+	where, args := named+" AND ("+wanted+" OR id = (SELECT max(id + 0) FROM {loads} WHERE "+named+" AND records_read > 0))", slices.Concat(name, name)
+	if l.dialect.Rehearsing { // MySQL cannot name a temporary table twice, and one that is temporary has no history
+		where, args = named, name
+	}
+	if alike, first := kin(like, "first_digest", store.Int(int64(like.First))); !onlyLatest {
+		where, args = where+" OR "+alike, append(args, first...)
+	}
+	// An ORDER BY, like a plain max(id), would tempt the database to walk through all of the table's loads.
+	loads, err := l.loads(ctx, tx, where, args...)
+	slices.SortFunc(loads, func(a, b Load) int { return cmp.Compare(a.ID, b.ID) })
+	return loads, err
+}
+
+// Ending returns the loads of like's name that end with its last record.
+func (l *Ledger) Ending(ctx context.Context, tx store.Tx, like Load) ([]Load, error) {
+	where, args := kin(like, "name", store.Text(Storable(like.Name)))
+	return l.loads(ctx, tx, where+" AND last_digest = ? AND records_read > 0", append(args, store.Int(int64(like.Last)))...)
 }
 
 // HasRows reports whether, for all that loads under the run key know, the table must have rows.

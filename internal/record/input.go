@@ -29,7 +29,8 @@ type Input struct {
 func NewInput(r io.Reader) *Input { return &Input{r: r} }
 
 // readSize is small enough for the bytes to be scanned while still in cache.
-const readSize = 128 << 10
+// Reads grow to it from leastRead, so that a small input needs little memory.
+const readSize, leastRead = 128 << 10, 4 << 10
 
 // Read refills b with the records that scan finds.
 func (in *Input) Read(b *Batch, limit Limit, scan Scan) error {
@@ -69,7 +70,7 @@ func (in *Input) Read(b *Batch, limit Limit, scan Scan) error {
 // fill reads more. A long unfinished record is doubled before it is scanned
 // again, which keeps the scanning linear.
 func (in *Input) fill(b *Batch, unfinished int, limit Limit) (idle bool) {
-	size, least := readSize, 1
+	size, least := min(readSize, max(leastRead, len(b.Data), cap(b.Data)-len(b.Data))), 1
 	if unfinished > readSize {
 		size, least = unfinished, unfinished
 	}

@@ -18,6 +18,7 @@ type attempt struct {
 	db      store.Beginner
 	held    store.Tx // the one transaction, if the load is that
 	report  Report
+	assumes bool // that the input is new, and all else as Previous has it
 
 	header []string
 	load   ledger.Load // to be registered, or as it is
@@ -128,28 +129,32 @@ func (a *attempt) write(ctx context.Context, cursor *ledger.Cursor) error {
 	return e.Retry.Do(ctx, func() error { return a.finish(ctx, cursor) })
 }
 
-// finish marks the load finished. It can be repeated if its commit is in doubt.
+// finish marks the load finished, unless its last batch has. It can be repeated if its commit is in doubt.
 func (a *attempt) finish(ctx context.Context, cursor *ledger.Cursor) error {
-	err := store.Transact(ctx, a.db, func(tx store.Tx) error {
-		landed, err := cursor.Lock(ctx, tx)
-		if err == nil && !landed {
-			finished := cursor.Committed()
-			finished.Status = ledger.Finished
-			err = cursor.Advance(ctx, tx, finished)
+	finished := cursor.Committed()
+	if finished.Status != ledger.Finished {
+		finished.Status = ledger.Finished
+		if err := store.Transact(ctx, a.db, func(tx store.Tx) error {
+			if landed, err := cursor.Lock(ctx, tx); landed || err != nil {
+				return err
+			}
+			return cursor.Advance(ctx, tx, finished)
+		}); err != nil {
+			return err
 		}
-		if err == nil && cursor.Committed().Rejected > 0 {
-			a.report.Open, err = a.openRejects(ctx, tx, a.load)
-		}
-		return err
-	})
-	if err == nil {
 		cursor.Confirm()
 	}
-	return err
+	return a.findOpenRejects(ctx, finished)
 }
 
-func (a *attempt) openRejects(ctx context.Context, tx store.Tx, load ledger.Load) ([]ledger.Group, error) {
-	return a.ledger.Groups(ctx, tx, ledger.RejectFilter{Filter: ledger.Filter{Load: load.ID}})
+func (a *attempt) findOpenRejects(ctx context.Context, load ledger.Load) error {
+	if load.Rejected == 0 {
+		return nil
+	}
+	return store.Transact(ctx, a.db, func(tx store.Tx) (err error) {
+		a.report.Open, err = a.ledger.Groups(ctx, tx, ledger.RejectFilter{Filter: ledger.Filter{Load: load.ID}})
+		return err
+	})
 }
 
 // end commits or undoes the one transaction, and tidies up after a load that stopped.

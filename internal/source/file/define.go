@@ -54,7 +54,7 @@ func (a *attempt) forgetMissing(ctx context.Context, tx store.Tx, name store.Nam
 	name.Schema = cmp.Or(name.Schema, a.dialect.Schema)
 	target := a.ledger.Target(name)
 	for _, target := range slices.Compact([]string{target, strings.ToLower(target)}) { // the server may fold the name
-		if _, err := a.ledger.LockTarget(ctx, tx, target); err != nil {
+		if err := a.ledger.ClaimTarget(ctx, tx, target); err != nil {
 			return err
 		}
 		if table, err := tx.Describe(ctx, a.ledger.Table(target)); err != nil || table != nil {
@@ -74,7 +74,7 @@ func (a *attempt) undefine(ctx context.Context) {
 	defer cancel()
 	target, table := a.ledger.Target(a.table.Name), a.dialect.Table(a.table.Name)
 	_ = store.Transact(ctx, a.Pool, func(tx store.Tx) error {
-		if _, err := a.ledger.LockTarget(ctx, tx, target); err != nil {
+		if err := a.ledger.ClaimTarget(ctx, tx, target); err != nil {
 			return err
 		}
 		if loads, err := a.ledger.Loads(ctx, tx, ledger.Filter{Target: target}, 1); err != nil || len(loads) > 0 {
@@ -82,8 +82,8 @@ func (a *attempt) undefine(ctx context.Context) {
 		}
 		// On a second connection, since DDL on this one would give up the lock first.
 		return store.Transact(ctx, a.Pool, func(other store.Tx) error {
-			answer, err := other.Query(ctx, "SELECT 1 FROM "+table+" LIMIT 1")
-			if err == nil && len(answer.Rows) == 0 {
+			empty, err := a.tableIsEmpty(ctx, other)
+			if empty {
 				_, err = other.Query(ctx, "DROP TABLE "+table)
 			}
 			return err

@@ -1,8 +1,8 @@
 package file
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -51,8 +51,8 @@ func newWalker(r record.Reader) *walker { return &walker{reader: r, at: start(r.
 // to moves on to just after the n-th record, and reports whether there is one.
 func (w *walker) to(ctx context.Context, n int64) (reached bool, err error) {
 	for w.at.Records < n {
-		err := errors.Join(ctx.Err(), w.reader.Read(&w.batch, record.Limit{Records: int(min(n-w.at.Records, math.MaxInt32)), Bytes: 256 << 10}))
-		if errors.Is(err, io.EOF) {
+		err := cmp.Or(ctx.Err(), w.reader.Read(&w.batch, record.Limit{Records: int(min(n-w.at.Records, math.MaxInt32)), Bytes: 256 << 10}))
+		if err == io.EOF {
 			return false, nil
 		} else if err != nil {
 			return false, err
@@ -132,7 +132,6 @@ func decide(likes []likeness, end ledger.Position, name string, accumulates, onl
 		}
 		return nil
 	}
-	const again = "to load it all the same, give a new --run-key"
 
 	if like := find(named, func(l likeness) bool { return l.Status == ledger.Finished && l.prefix && l.Records == end.Records }); like != nil {
 		return decision{same: &like.Load}, nil
@@ -162,13 +161,19 @@ func decide(likes []likeness, end ledger.Position, name string, accumulates, onl
 		return decision{}, nil
 	}
 	if like := find(named, func(l likeness) bool { return l.First == end.First || l.Last == end.Last }); like != nil {
-		return decision{}, fmt.Errorf("this looks like an edited copy of the file loaded %s, and loading it would repeat records; "+
-			"to load mended records use rowdock rejects retry, or %s", when(like.Load), again)
+		return decision{}, errEdited(like.Load)
 	}
 	if like := find(others, func(l likeness) bool { return l.prefix && (l.Records == end.Records || l.Status == ledger.Unfinished) }); like != nil {
 		return decision{}, fmt.Errorf("the same content was loaded from %s %s; %s", like.Source, when(like.Load), again)
 	}
 	return decision{}, nil
+}
+
+const again = "to load it all the same, give a new --run-key"
+
+func errEdited(original ledger.Load) error {
+	return fmt.Errorf("this looks like an edited copy of the file loaded %s, and loading it would repeat records; "+
+		"to load mended records use rowdock rejects retry, or %s", when(original), again)
 }
 
 func when(load ledger.Load) string { return "at " + load.LatestAt.UTC().Format(time.DateTime) + " UTC" }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
+	"sync/atomic"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -28,8 +30,9 @@ type journal struct {
 	whole      bool // the load is one transaction, which seals its changes at its end
 	budget     int64
 	limit      record.Limit
-	read       int64 // records handed out, with those before the load's start
-	bytes      int   // in the next batch
+	read       int64        // records handed out, with those before the load's start
+	total      atomic.Int64 // of the records, once the end has been read
+	bytes      int          // in the next batch
 
 	streak, nextStreak ledger.Streak
 }
@@ -50,6 +53,9 @@ func (j *journal) Next(_ context.Context, b *document.Batch) error {
 		j.bytes = 4 * limit.Bytes
 	}
 	if err := j.reader.Read(&b.In, limit); err != nil {
+		if err == io.EOF {
+			j.total.Store(j.read)
+		}
 		return err
 	}
 	load, before := j.Committed(), j.read
@@ -110,6 +116,10 @@ func (j *journal) Record(ctx context.Context, tx store.Tx, s engine.Span) error 
 				Fault: *outcome.Reason, Raw: s.In.Raw(i), RejectedAt: now,
 			})
 		}
+	}
+	// Reading runs ahead, so the last batch mostly knows that it is, and spares a commit.
+	if next.Records == j.total.Load() && !j.nextStreak.WrongMapping() {
+		next.Status = ledger.Finished
 	}
 	if err := j.Advance(ctx, tx, next); err != nil {
 		return err

@@ -21,11 +21,39 @@ type Loader struct {
 	LedgerSchema string
 	Settings     config.Load
 	Input        *Input
+	// Previous, if set, is shared by loads that run one after another, with the same settings.
+	Previous *Previous
 	// Say tells the user of something that delays the load.
 	Say func(format string, args ...any)
 
 	cursor   atomic.Pointer[ledger.Cursor]
 	spelling spellingState
+}
+
+// Previous is what a new load has found. The next load of the table assumes that
+// it still holds, and that its own input is new too, which spares a small file half its
+// work. Registering and committing test all of that, and after any error it starts again without.
+type Previous struct {
+	name   string
+	table  *store.Table
+	ledger *ledger.Ledger
+}
+
+// try makes one attempt, and a second if the first has only failed on what it assumed.
+func (l *Loader) try(ctx context.Context) (Report, error) {
+	a := &attempt{Loader: l, db: l.Pool, dialect: l.Pool.Dialect()}
+	if l.Previous == nil || l.Settings.DryRun || l.Input.stream != nil {
+		err := a.run(ctx)
+		return a.report, err
+	}
+	a.assumes = l.Previous.table != nil && l.Previous.name == l.Settings.Table
+	err := a.run(ctx)
+	if *l.Previous = (Previous{}); err == nil && a.plan != nil && a.history == nil {
+		*l.Previous = Previous{l.Settings.Table, a.plan.Table, a.ledger}
+	} else if err != nil && a.assumes && a.report.Read == 0 && !store.IsTransient(err) && ctx.Err() == nil {
+		return l.try(ctx)
+	}
+	return a.report, err
 }
 
 // Report is what a load did. Its counts cover the whole load, across restarts.
@@ -64,10 +92,8 @@ const maxChanges = 20
 func (l *Loader) Run(ctx context.Context) (report Report, err error) {
 	var created Report
 	for changes := 0; ; {
-		err = l.retry().Do(ctx, func() error {
-			a := &attempt{Loader: l, db: l.Pool, dialect: l.Pool.Dialect()}
-			err := a.run(ctx)
-			if report = a.report; report.Columns != nil {
+		err = l.retry().Do(ctx, func() (err error) {
+			if report, err = l.try(ctx); report.Columns != nil {
 				created = report
 			}
 			if (store.IsTransient(err) || restarts(err)) && !l.Input.repeatable() {

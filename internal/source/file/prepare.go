@@ -47,8 +47,7 @@ func (a *attempt) prepare(ctx context.Context, tx store.Tx, wanted *store.Table)
 		name = a.table.Name
 	}
 	target := a.ledger.Target(name)
-	lastLoadID, err := a.ledger.LockTarget(ctx, tx, target)
-	if err != nil {
+	if err := a.ledger.ClaimTarget(ctx, tx, target); err != nil {
 		return err
 	}
 	known := a.table // a commit notices if it has changed
@@ -61,6 +60,11 @@ func (a *attempt) prepare(ctx context.Context, tx store.Tx, wanted *store.Table)
 	} else if !a.unchanged(now) {
 		return errMoved
 	}
+	if a.assumes {
+		if err := a.checkNotEmptied(ctx, tx); err != nil {
+			return err
+		}
+	}
 
 	table, err := store.Extend(ctx, tx, a.dialect, now.table, wanted)
 	if err != nil {
@@ -68,7 +72,7 @@ func (a *attempt) prepare(ctx context.Context, tx store.Tx, wanted *store.Table)
 	}
 	if a.load.Target = a.ledger.Target(table.Name); a.table == nil { // the history is of a table that is gone
 		if a.load.Target != target { // it was created in another schema than the ledger's
-			if lastLoadID, err = a.ledger.LockTarget(ctx, tx, a.load.Target); err != nil {
+			if err := a.ledger.ClaimTarget(ctx, tx, a.load.Target); err != nil {
 				return err
 			}
 		}
@@ -90,7 +94,7 @@ func (a *attempt) prepare(ctx context.Context, tx store.Tx, wanted *store.Table)
 			return err
 		}
 	}
-	return a.register(ctx, tx, now.blank, lastLoadID)
+	return a.register(ctx, tx, now.blank)
 }
 
 func (a *attempt) checkTables(ctx context.Context, tx store.Tx) (err error) {
@@ -121,7 +125,7 @@ func (a *attempt) checkTables(ctx context.Context, tx store.Tx) (err error) {
 
 // register makes a.load a stored load: the one to resume, one that was begun
 // but has done nothing, or a new one.
-func (a *attempt) register(ctx context.Context, tx store.Tx, blank []ledger.Load, lastLoadID int64) error {
+func (a *attempt) register(ctx context.Context, tx store.Tx, blank []ledger.Load) error {
 	settings, err := json.Marshal(a.Settings)
 	if err != nil {
 		return err
@@ -150,7 +154,7 @@ func (a *attempt) register(ctx context.Context, tx store.Tx, blank []ledger.Load
 	if len(blank) > 0 {
 		a.load.ID, a.load.Version, a.load.LoadID = blank[0].ID, blank[0].Version, blank[0].LoadID
 	}
-	if err := a.chooseLoadID(ctx, tx, lastLoadID); err != nil || a.load.ID != 0 {
+	if err := a.chooseLoadID(ctx, tx); err != nil || a.load.ID != 0 {
 		return err
 	}
 	return a.ledger.Register(ctx, tx, &a.load)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/rowdock/rowdock/internal/document"
@@ -28,6 +27,10 @@ func (a *attempt) recognise(ctx context.Context) (work bool, err error) {
 	empty, err := a.describeInput(ctx)
 	if err != nil {
 		return false, err
+	}
+	if a.assumes = a.assumes && !empty; a.assumes {
+		a.table, a.ledger, a.report.Load = a.Previous.table, a.Previous.ledger, a.load
+		return true, nil
 	}
 	err = store.Transact(ctx, a.db, func(tx store.Tx) (err error) {
 		if a.ledger, err = ledger.Find(ctx, tx, a.dialect, a.LedgerSchema); err != nil {
@@ -61,12 +64,39 @@ func (a *attempt) recognise(ctx context.Context) (work bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	if a.decision, err = decide(likes, end, a.load.Name, s.Accumulates(), !s.Accumulates() && s.Op != document.InsertNew); a.same == nil {
+	if a.decision, err = decide(likes, end, a.load.Name, s.Accumulates(), a.onlyLatest()); a.decision == (decision{}) && err == nil {
+		return true, a.checkEnding(ctx, end)
+	} else if a.same == nil {
 		return true, err
 	}
 	a.report.Load, a.report.AlreadyLoaded, a.report.Budget = *a.same, true, s.MaxRejects.Of(end.Records)
-	return false, store.Transact(ctx, a.db, func(tx store.Tx) (err error) {
-		a.report.Open, err = a.openRejects(ctx, tx, *a.same)
+	return false, a.findOpenRejects(ctx, *a.same)
+}
+
+// onlyLatest reports whether a later load of the same name has replaced what an earlier one wrote.
+func (a *attempt) onlyLatest() bool {
+	return !a.Settings.Accumulates() && a.Settings.Op != document.InsertNew
+}
+
+// like is the load as the ledger is asked about it. A load id that was given acts as a run key.
+func (a *attempt) like() ledger.Load {
+	like := a.load
+	like.LoadID = a.Settings.LoadID
+	return like
+}
+
+// checkEnding refuses an edited copy whose start has changed, which only its end shows.
+func (a *attempt) checkEnding(ctx context.Context, end ledger.Position) error {
+	if !a.Settings.Accumulates() {
+		return nil
+	}
+	return store.Transact(ctx, a.db, func(tx store.Tx) error {
+		like := a.like()
+		like.Position = end
+		loads, err := a.ledger.Ending(ctx, tx, like)
+		if len(loads) > 0 {
+			return errEdited(loads[len(loads)-1])
+		}
 		return err
 	})
 }
@@ -74,7 +104,7 @@ func (a *attempt) recognise(ctx context.Context) (work bool, err error) {
 // describeInput fills in the new load that the input would be.
 func (a *attempt) describeInput(ctx context.Context) (empty bool, err error) {
 	s := &a.Settings
-	if name := store.ParseName(s.Table).Table; strings.HasPrefix(strings.ToLower(name), ledger.Prefix) {
+	if ledger.Owns(store.ParseName(s.Table).Table) {
 		return false, document.Mistaken(s.Table, "names that start with %s are Rowdock's own; choose another with --table", ledger.Prefix)
 	}
 	reader, err := a.Input.Records(ctx, s.Reading)
@@ -106,10 +136,9 @@ func (a *attempt) lookAt(ctx context.Context, tx store.Tx, known *store.Table) (
 		return l, err
 	}
 	a.load.Target = l.ledger.Target(l.table.Name)
-	loads, err := l.ledger.History(ctx, tx, a.load)
+	loads, err := l.ledger.History(ctx, tx, a.like(), a.onlyLatest())
 	for _, load := range loads {
 		switch {
-		case a.Settings.LoadID != 0 && load.LoadID != a.Settings.LoadID: // it acts as a run key
 		case load.Read == 0 && load.Status == ledger.Unfinished && load.Name == a.load.Name:
 			l.blank = append(l.blank, load)
 		case load.Read > 0 && !a.Settings.Refreshes():
@@ -129,14 +158,22 @@ func (a *attempt) checkNotEmptied(ctx context.Context, tx store.Tx) error {
 	if a.table == nil || a.ledger == nil || a.table.Hidden || a.Settings.Refreshes() || a.Settings.LoadID != 0 && a.history == nil {
 		return nil
 	}
+	// The table is asked first, which mostly settles it, and again in case a load has committed meanwhile.
+	if empty, err := a.tableIsEmpty(ctx, tx); !empty {
+		return err
+	}
 	if expected, err := a.ledger.HasRows(ctx, tx, a.load.Target, a.load.RunKey); !expected {
 		return err
 	}
-	answer, err := tx.Query(ctx, "SELECT 1 FROM "+a.dialect.Table(a.table.Name)+" LIMIT 1")
-	if err == nil && len(answer.Rows) == 0 {
-		return fmt.Errorf("%s is empty, though earlier loads inserted rows; if it was emptied on purpose, run: rowdock loads forget --table %[1]s", a.load.Target)
+	if empty, err := a.tableIsEmpty(ctx, tx); !empty {
+		return err
 	}
-	return err
+	return fmt.Errorf("%s is empty, though earlier loads inserted rows; if it was emptied on purpose, run: rowdock loads forget --table %[1]s", a.load.Target)
+}
+
+func (a *attempt) tableIsEmpty(ctx context.Context, tx store.Tx) (bool, error) {
+	answer, err := tx.Query(ctx, "SELECT 1 FROM "+a.dialect.Table(a.table.Name)+" LIMIT 1")
+	return err == nil && len(answer.Rows) == 0, err
 }
 
 // countBudget counts the file's records if the budget is a share of them.

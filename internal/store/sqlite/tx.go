@@ -144,21 +144,32 @@ func (t *tx) Query(ctx context.Context, sql string, args ...store.Arg) (answer s
 	if err := t.open(ctx); err != nil {
 		return answer, err
 	}
-	for err == nil && strings.TrimSpace(sql) != "" {
+	if len(args) > 0 { // one statement, and likely to be run again
+		var stmt *sqlite3.Stmt
+		if stmt, err = t.prepare(sql); err == nil {
+			answer.Rows, err = t.rowsOf(stmt, args)
+		}
+	}
+	for len(args) == 0 && err == nil && strings.TrimSpace(sql) != "" {
 		var stmt *sqlite3.Stmt
 		if stmt, sql, err = t.db.Prepare(sql); stmt == nil {
 			break
 		}
-		for i, arg := range args {
-			err = errors.Join(err, t.bind(stmt, i+1, &value.Type{Kind: arg.Kind}, arg.Value))
-		}
-		for answer.Rows = nil; err == nil && stmt.Step(); {
-			answer.Rows = append(answer.Rows, readRow(stmt, 0))
-		}
+		answer.Rows, err = t.rowsOf(stmt, nil)
 		err = errors.Join(err, stmt.Close())
 	}
 	answer.Affected = t.db.Changes()
 	return answer, t.classify(err, nil)
+}
+
+func (c *conn) rowsOf(stmt *sqlite3.Stmt, args []store.Arg) (rows []store.Row, err error) {
+	for i, arg := range args {
+		err = errors.Join(err, c.bind(stmt, i+1, &value.Type{Kind: arg.Kind}, arg.Value))
+	}
+	for err == nil && stmt.Step() {
+		rows = append(rows, readRow(stmt, 0))
+	}
+	return rows, errors.Join(err, stmt.Reset(), stmt.ClearBindings())
 }
 
 // readRow returns a statement's columns from first on.
