@@ -75,6 +75,10 @@ func Create(kind string) (*Database, error) {
 	if err != nil {
 		return nil, err
 	}
+	return createOn(kind, server)
+}
+
+func createOn(kind, server string) (*Database, error) {
 	d, err := stores[kind].create(server)
 	if err != nil {
 		return nil, fmt.Errorf("create a %s database: %w", kind, err)

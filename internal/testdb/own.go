@@ -2,84 +2,98 @@ package testdb
 
 import (
 	"bufio"
-	"context"
-	"errors"
+	"bytes"
+	"fmt"
 	"io"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"time"
 )
 
-// OwnPostgres is a PostgreSQL server for one user alone, who may therefore crash it.
-type OwnPostgres struct {
-	*Database
-	script *exec.Cmd
-	alive  io.Closer // the server lasts as long as this is open
+// A Server is a PostgreSQL, MariaDB or RabbitMQ for one user alone, who may therefore crash it.
+type Server struct {
+	URL     string
+	kind    string
+	script  *exec.Cmd
+	orders  io.WriteCloser // the server lasts as long as this is open
+	answers *bufio.Reader
+	stderr  bytes.Buffer
+	down    bool
 }
 
-// StartPostgres starts a server with scripts/with-servers. The caller closes it.
-func StartPostgres() (*OwnPostgres, error) {
+// StartServer starts "postgres", "mysql" or "rabbitmq" with scripts/with-servers. The caller closes it.
+func StartServer(kind string) (*Server, error) {
 	module, err := exec.Command("go", "env", "GOMOD").Output()
 	if err != nil {
 		return nil, err
 	}
-	p := &OwnPostgres{script: exec.Command(filepath.Join(filepath.Dir(string(module)), "scripts", "with-servers"), "sh", "-c", "echo $ROWDOCK_TEST_POSTGRES; cat")}
-	p.script.Env, p.script.Stderr = append(os.Environ(), "ROWDOCK_SERVERS=postgres", "ROWDOCK_TEST_POSTGRES="), os.Stderr
-	out, err := p.script.StdoutPipe()
+	s := &Server{kind: kind, script: exec.Command(filepath.Join(filepath.Dir(string(module)), "scripts", "with-servers"), "--crashable", kind)}
+	s.script.Stderr = &s.stderr
+	answers, err := s.script.StdoutPipe()
 	if err == nil {
-		p.alive, err = p.script.StdinPipe()
+		s.orders, err = s.script.StdinPipe()
 	}
 	if err == nil {
-		err = p.script.Start()
+		err = s.script.Start()
 	}
 	if err != nil {
 		return nil, err
 	}
-	server, err := bufio.NewReader(out).ReadString('\n')
-	if err == nil {
-		p.Database, err = createPostgres(strings.TrimSpace(server))
-	}
-	if err != nil {
-		return nil, errors.Join(err, p.alive.Close(), p.script.Wait())
-	}
-	p.Kind, p.drop = "postgres", func() error { return errors.Join(p.SQL.Close(), p.alive.Close(), p.script.Wait()) }
-	p.SQL.SetMaxIdleConns(0) // none would outlive a crash
-	return p, nil
+	s.answers = bufio.NewReader(answers)
+	s.URL, err = s.answer()
+	return s, err
 }
 
-// Crash kills one of the server's processes, upon which it ends all others and
-// recovers from its log. It returns once the server answers again.
-func (p *OwnPostgres) Crash() error {
-	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
-	defer cancel()
-	const checkpointer = "SELECT pid FROM pg_stat_activity WHERE backend_type = 'checkpointer'"
-	var killed, now int
-	if err := p.SQL.QueryRowContext(ctx, checkpointer).Scan(&killed); err != nil {
-		return err
-	}
-	process, err := os.FindProcess(killed)
-	if err == nil {
-		err = process.Kill()
-	}
+func (s *Server) answer() (string, error) {
+	line, err := s.answers.ReadString('\n')
 	if err != nil {
-		return err
+		return "", fmt.Errorf("the script that runs %s has ended: %w", s.kind, s.Close())
 	}
-	for p.SQL.QueryRowContext(ctx, checkpointer).Scan(&now) != nil || now == killed {
-		if time.Sleep(10 * time.Millisecond); ctx.Err() != nil {
-			return errors.New("PostgreSQL did not recover")
-		}
+	return strings.TrimSpace(line), nil
+}
+
+func (s *Server) turn(down bool, order string) error {
+	if s.down == down {
+		return nil
+	}
+	s.down = down
+	_, _ = fmt.Fprintln(s.orders, order) // if that fails, there is no answer either
+	_, err := s.answer()
+	return err
+}
+
+// Crash kills all of the server's processes.
+func (s *Server) Crash() error { return s.turn(true, "crash") }
+
+// Launch starts a crashed server again, at its address and on its data. It may take a while longer to answer.
+func (s *Server) Launch() error { return s.turn(false, "launch") }
+
+// Close ends the server and removes its data.
+func (s *Server) Close() error {
+	_ = s.orders.Close() // closed already if the script has ended
+	if err := s.script.Wait(); err != nil {
+		return fmt.Errorf("%w\n%s", err, &s.stderr)
 	}
 	return nil
 }
 
-// Crashable returns a database on a server of its own, where there is a PostgreSQL to test with at all.
+// New returns a fresh database on the server.
+func (s *Server) New(t T) *DB {
+	t.Helper()
+	db := newOn(t, s.kind, s.URL)
+	db.SQL.SetMaxIdleConns(0) // none would outlive a crash
+	return db
+}
+
+// Crashable returns a database on a PostgreSQL of its own, and what crashes and restarts that.
 func Crashable(t T) (db *DB, crash func()) {
 	t.Helper()
 	Require(t, "postgres")
-	p, err := StartPostgres()
+	s, err := StartServer("postgres")
 	require(t, err)
-	t.Cleanup(func() { require(t, p.Close()) })
-	return &DB{Database: p.Database, t: t}, func() { require(t, p.Crash()) }
+	t.Cleanup(func() { require(t, s.Close()) })
+	return s.New(t), func() {
+		require(t, s.Crash())
+		require(t, s.Launch())
+	}
 }

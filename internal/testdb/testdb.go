@@ -51,10 +51,13 @@ func require(t T, err error) {
 func New(t T, kind string) *DB {
 	t.Helper()
 	Require(t, kind)
-	d, err := Create(kind)
-	if err != nil {
-		t.Fatalf("%v", err)
-	}
+	return newOn(t, kind, os.Getenv(stores[kind].env))
+}
+
+func newOn(t T, kind, server string) *DB {
+	t.Helper()
+	d, err := createOn(kind, server)
+	require(t, err)
 	t.Cleanup(func() {
 		if err := d.Close(); err != nil {
 			t.Errorf("remove the test database: %v", err)

@@ -17,22 +17,31 @@ start_postgres() {
 		postgres_bin=$(find_postgres)
 	fi
 
-	local data=$work/postgres log=$work/postgres.log port
+	local port
 	port=$(free_port)
-	local settings="-p $port -k $work -c listen_addresses=127.0.0.1 -c max_connections=200"
+	postgres_settings="-p $port -k $work -c listen_addresses=127.0.0.1 -c max_connections=200"
 	if $durable; then
 		# Room enough that no checkpoint falls inside one load.
-		settings+=" -c shared_buffers=1GB -c max_wal_size=8GB -c checkpoint_timeout=1h"
+		postgres_settings+=" -c shared_buffers=1GB -c max_wal_size=8GB -c checkpoint_timeout=1h"
 	else
-		settings+=" -c fsync=off -c full_page_writes=off"
+		postgres_settings+=" -c fsync=off -c full_page_writes=off"
 	fi
 
-	unprivileged "$postgres_bin/initdb" -D "$data" -U postgres -A trust -E UTF8 --locale=C --no-sync >/dev/null
-	unprivileged "$postgres_bin/pg_ctl" -D "$data" -l "$log" -o "$settings" -s -w start ||
-		die "PostgreSQL did not start: $(cat "$log")"
+	unprivileged "$postgres_bin/initdb" -D "$work/postgres" -U postgres -A trust -E UTF8 --locale=C --no-sync >/dev/null
+	launch_postgres
 	# Only an administrator may make temporary tables, so a test with another role shows that none is needed.
 	"$postgres_bin/psql" -X -q -h 127.0.0.1 -p "$port" -U postgres -c 'REVOKE TEMPORARY ON DATABASE postgres FROM PUBLIC'
 	export ROWDOCK_TEST_POSTGRES="postgres://postgres@127.0.0.1:$port/postgres?sslmode=disable"
+}
+
+launch_postgres() {
+	unprivileged "$postgres_bin/pg_ctl" -D "$work/postgres" -l "$work/postgres.log" -o "$postgres_settings" -s -w start ||
+		die "PostgreSQL did not start: $(cat "$work/postgres.log")"
+}
+
+crash_postgres() {
+	kill_server "$work/postgres/postmaster.pid"
+	rm "$work"/.s.PGSQL.*.lock # its process counts as alive until somebody reaps it
 }
 
 stop_postgres() {
