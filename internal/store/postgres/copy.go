@@ -27,7 +27,7 @@ func (t *tx) copy(ctx context.Context, st *store.Statement, given []int) (store.
 		}
 	}
 
-	tag, err := t.pg.CopyFrom(ctx, data, t.script(sql))
+	tag, err := t.copyFrom(ctx, data, sql)
 	if err == nil {
 		if !st.Table.Rewrites {
 			return store.Result{}, nil

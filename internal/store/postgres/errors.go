@@ -33,7 +33,7 @@ func matches(code string, prefixes ...string) bool {
 func classify(err error, tables []*store.Table) error {
 	e, fromServer := errors.AsType[*pgconn.PgError](err)
 	switch {
-	case err == nil || errors.Is(err, context.Canceled):
+	case err == nil || errors.Is(err, context.Canceled) || errors.Is(err, store.ErrSchemaChanged):
 		return err
 	case !fromServer:
 		return store.Transient{Err: err}

@@ -2,40 +2,92 @@ package postgres
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/rowdock/rowdock/internal/store"
 )
 
-// verify checks that the tables are still as they were described. Binary data
-// carries no types, so bytes meant for an older column could pass for other
-// values. The writes have locked the tables, so none can change after this.
-func (t *tx) verify(ctx context.Context) error {
-	for _, table := range t.used {
-		if table.Version == "" {
-			continue
-		}
-		version, err := t.versionOf(ctx, table.Name)
-		if _, rest, hasEnums := strings.Cut(table.Version, " "); hasEnums && err == nil {
-			oids, _, _ := strings.Cut(rest, " ")
-			types := catalogTypes{}
-			_, err = t.execParams(ctx, "SELECT enumtypid, enumlabel FROM pg_enum WHERE enumtypid = ANY($1)", params{values: [][]byte{[]byte(oids)}}, func(row store.Row) {
-				oid, _ := strconv.ParseUint(string(row[0]), 10, 32)
-				types[uint32(oid)] = catalogType{Labels: append(types[uint32(oid)].Labels, string(row[1]))}
-			})
-			version += types.enums()
-		}
-		if err != nil {
-			return classify(err, nil)
-		} else if version != table.Version {
-			return store.ErrSchemaChanged
+// commit ends the transaction if its tables are still as they were described.
+// Binary data carries no types, so bytes meant for an older column could pass
+// for other values. The writes have locked the tables, so none can change after the check.
+func (t *tx) commit(ctx context.Context) error {
+	tables := slices.DeleteFunc(slices.Clone(t.used), func(table *store.Table) bool { return table.Version == "" })
+	for _, table := range tables {
+		if err := t.checkEnums(ctx, table); err != nil {
+			return err
 		}
 	}
+	if err := t.prepareCheck(ctx, len(tables)); err != nil {
+		return err
+	}
+	batch := t.batch()
+	for _, table := range tables {
+		version, _, _ := strings.Cut(table.Version, " ")
+		if args := [][]byte{[]byte(dialect.Table(table.Name)), []byte(version)}; t.prepared {
+			batch.ExecPrepared(checkName, args, nil, nil)
+		} else {
+			batch.ExecParams(checkSQL, args, nil, nil, nil)
+		}
+	}
+	batch.ExecParams("COMMIT", nil, nil, nil, nil)
+	// A pooler makes up its process ids.
+	tag, err := t.execBatch(ctx, batch, func(row store.Row) { t.direct = string(row[0]) == strconv.FormatUint(uint64(t.pg.PID()), 10) })
+	switch e, fromServer := errors.AsType[*pgconn.PgError](err); {
+	case fromServer && strings.Contains(e.Message, changed):
+		return store.ErrSchemaChanged
+	case err != nil:
+		return err
+	case tag.String() != "COMMIT":
+		return errRolledBack
+	}
+	t.committed = time.Now()
 	return nil
+}
+
+var errRolledBack = errors.New("the database rolled the transaction back")
+
+const (
+	checkName = "rowdock_version"
+	changed   = "a table has changed, and Rowdock will look at it anew"
+)
+
+// checkSQL fails, by a cast, where a table has another version. The COMMIT that travels behind it is then not run.
+var checkSQL = "SELECT pg_backend_pid(), (CASE WHEN (SELECT " + versionSQL + " FROM pg_class c WHERE c.oid = to_regclass($1)) = $2 THEN '0' ELSE '" + changed + "' END)::int"
+
+// prepareCheck prepares the check on a connection that makes many, since its planning costs more than all else in a small commit.
+func (t *tx) prepareCheck(ctx context.Context, checks int) (err error) {
+	const many = 10
+	if t.checks += checks; t.checks < many || !t.direct || t.prepared || t.pg.TxStatus() == 'E' {
+		return nil
+	}
+	_, err = t.pg.Prepare(ctx, checkName, checkSQL, nil)
+	t.prepared = err == nil
+	return err
+}
+
+func (t *tx) checkEnums(ctx context.Context, table *store.Table) error {
+	_, described, hasEnums := strings.Cut(table.Version, " ")
+	if !hasEnums {
+		return nil
+	}
+	oids, _, _ := strings.Cut(described, " ")
+	types := catalogTypes{}
+	_, err := t.execParams(ctx, "SELECT enumtypid, enumlabel FROM pg_enum WHERE enumtypid = ANY($1)", params{values: [][]byte{[]byte(oids)}}, func(row store.Row) {
+		oid, _ := strconv.ParseUint(string(row[0]), 10, 32)
+		types[uint32(oid)] = catalogType{Labels: append(types[uint32(oid)].Labels, string(row[1]))}
+	})
+	if err == nil && types.enums() != " "+described {
+		return store.ErrSchemaChanged
+	}
+	return err
 }
 
 // enums spells the part of a version that only tables with enums pay for: their oids, and then their labels.
@@ -50,22 +102,4 @@ func (types catalogTypes) enums() string {
 		return ""
 	}
 	return " {" + strings.Join(oids, ",") + "} " + strings.Join(labels, "")
-}
-
-// checksUnprepared is how many checks show that a connection will make many more.
-const checksUnprepared = 10
-
-var versionQuery = "SELECT " + versionSQL + ", pg_backend_pid() FROM pg_class c WHERE c.oid = to_regclass($1)"
-
-// versionOf runs a query whose planning costs more than all else in a small
-// commit. So it is prepared, unless there is a pooler, which makes up its process ids.
-func (c *conn) versionOf(ctx context.Context, table store.Name) (version string, err error) {
-	direct := false
-	_, err = c.execParams(ctx, versionQuery, params{values: [][]byte{[]byte(dialect.Table(table))}, prepared: c.version}, func(row store.Row) {
-		version, direct = string(row[0]), string(row[1]) == strconv.FormatUint(uint64(c.pg.PID()), 10)
-	})
-	if c.checks++; err == nil && direct && c.checks == checksUnprepared {
-		c.version, err = c.pg.Prepare(ctx, "rowdock_version", versionQuery, nil)
-	}
-	return version, err
 }
