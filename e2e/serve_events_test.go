@@ -67,6 +67,31 @@ func TestRepeatsOfARefusedRequest(t *testing.T) {
 	r.wantRows("SELECT id FROM t ORDER BY id", strings.Fields("0 1 2 3 4 5 6 7")...)
 }
 
+// After many new keys in a row the server writes without looking for them first.
+func TestARepeatAfterManyNewKeys(t *testing.T) {
+	eachStore(t, func(t *testing.T, r *rig) {
+		r.exec(items)
+		s := r.serve("sources: {strict: {on_error: leave}}")
+		sent := 0
+		post := func(source string, id, qty int) reply {
+			return s.post(fmt.Sprintf(`{"id":%d,"qty":%d}`, id, qty), from(source, "Idempotency-Key", fmt.Sprint(id))...)
+		}
+		afterMany := func(source string, qty int) reply {
+			for range 25 {
+				sent++
+				post(source, sent, 1).wrote(1)
+			}
+			return post(source, sent, qty)
+		}
+		for _, source := range []string{"usual", "strict"} {
+			afterMany(source, 1).wrote(1)
+			afterMany(source, 2).is(422, "IdempotencyKeyReused")
+		}
+		r.wantRows("SELECT count(*), sum(qty) FROM t", "100|100")
+		r.wantRejects()
+	})
+}
+
 func hexMAC(secret, text string) string {
 	mac := hmac.New(sha256.New, []byte(secret))
 	mac.Write([]byte(text))

@@ -117,10 +117,15 @@ func (i *instance) serve(ctx context.Context) error {
 	return api.Serve(ctx, listener)
 }
 
-// tuneCollector has garbage collected sooner as bodies fill their queue, so that an overload does not take twice that memory.
+// ballast counts as live but is never touched, so it takes no memory. Go has no setting for a least heap size.
+var ballast []byte
+
+// tuneCollector has garbage collected seldom while the heap is small, and sooner
+// as bodies fill their queue, so that an overload does not take twice that memory.
 func tuneCollector(f *config.File) {
 	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(int64(max(f.MaxQueued, f.MaxBody)) + 192<<20)
+		ballast = make([]byte, 32<<20)
+		debug.SetMemoryLimit(int64(max(f.MaxQueued, f.MaxBody)+len(ballast)) + 192<<20)
 	}
 }
 

@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"strconv"
 	"time"
 
@@ -71,7 +72,10 @@ func (l *Ledger) FindSeen(ctx context.Context, tx store.Tx, ids []ID) (map[ID]Se
 	return found, err
 }
 
-// AddSeen stores ids until a time. If another process has just stored one of them, it asks for another try.
+// ErrSeen is the refusal of an id that is stored already. Another try will find it.
+var ErrSeen error = store.Transient{Err: errors.New("another process has just taken a message with the same id")}
+
+// AddSeen stores ids until a time, or fails with ErrSeen.
 func (l *Ledger) AddSeen(ctx context.Context, tx store.Tx, seen []Seen, until time.Time) error {
 	if len(seen) == 0 {
 		return nil
@@ -81,7 +85,11 @@ func (l *Ledger) AddSeen(ctx context.Context, tx store.Tx, seen []Seen, until ti
 	for i, s := range seen {
 		rows.Values = append(rows.Values, value.OfBytes(seen[i].ID[:]), value.OfInt(s.Fingerprint), value.OfBytes(s.Answer), value.OfTime(until))
 	}
-	return lostRace(insertAll(ctx, tx, table, rows))
+	err := insertAll(ctx, tx, table, rows)
+	if _, refused := errors.AsType[*store.Refusal](err); refused {
+		return ErrSeen
+	}
+	return err
 }
 
 // ExpireSeen removes some of the ids that need not be kept, and reports whether there may be more.

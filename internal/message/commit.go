@@ -36,6 +36,7 @@ type progress struct {
 	firsts            map[string]*Message // by ID
 	identified, twins []*Message
 	ids               []ledger.ID // of identified
+	trusts            bool        // that they are new, without having looked
 
 	routes        []*route // used
 	counts        map[*config.Document]Counts
@@ -83,6 +84,10 @@ func (c *commit) transact() error {
 		if err := c.applyUnit(tx, &c.units[i]); err != nil {
 			return err
 		}
+	}
+	// The id of a message that is left is not stored, so nothing would show that it is a repeat.
+	if c.trusts && slices.ContainsFunc(c.identified, func(m *Message) bool { return m.Fate == Left }) {
+		return c.doubt()
 	}
 	for _, twin := range c.twins {
 		first := c.firsts[twin.ID]

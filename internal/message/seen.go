@@ -2,6 +2,7 @@ package message
 
 import (
 	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -14,16 +15,25 @@ import (
 
 // Ids are looked up before the rows are written, and stored with them. If
 // another process stores one in between, the ledger's key refuses this
-// transaction, and the next try finds the id.
+// transaction, and the next try finds the id. While a source repeats nothing,
+// that refusal is left to find a repeat, and the look-up is saved.
+
+// trustAfter is how many commits in a row must have had only new ids.
+const trustAfter = 20
 
 var skipSeen = &record.Fault{Cause: "seen before"}
 
 // findSeen gives the messages that have been taken before their result.
 func (c *commit) findSeen(tx store.Tx) error {
+	if c.trusts = len(c.ids) > 0 && c.novel >= trustAfter; c.trusts || len(c.ids) == 0 {
+		return nil
+	}
 	seen, err := c.ledger.FindSeen(c.ctx, tx, c.ids)
 	if len(seen) == 0 {
+		c.novel++
 		return err
 	}
+	c.novel = 0
 	for i, m := range c.identified {
 		if first, found := seen[c.ids[i]]; found && first.Fingerprint != m.Fingerprint {
 			m.Fate = Conflict
@@ -37,6 +47,12 @@ func (c *commit) findSeen(tx store.Tx) error {
 	return nil
 }
 
+// doubt ends a commit's trust that its messages are new.
+func (c *commit) doubt() error {
+	c.novel = 0
+	return errAgain
+}
+
 func (c *commit) addSeen(tx store.Tx) error {
 	seen := make([]ledger.Seen, 0, len(c.identified))
 	answers := make([]byte, 0, 64*len(c.identified))
@@ -47,7 +63,11 @@ func (c *commit) addSeen(tx store.Tx) error {
 			seen = append(seen, ledger.Seen{ID: c.ids[i], Fingerprint: m.Fingerprint, Answer: answers[from:]})
 		}
 	}
-	return c.ledger.AddSeen(c.ctx, tx, seen, time.Now().Add(c.KeepIDs))
+	err := c.ledger.AddSeen(c.ctx, tx, seen, time.Now().Add(c.KeepIDs))
+	if c.trusts && errors.Is(err, ledger.ErrSeen) {
+		return c.doubt()
+	}
+	return err
 }
 
 // recordIDs are the ids that a step's records carry in the source's id field.

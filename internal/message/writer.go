@@ -35,6 +35,7 @@ type Writer struct {
 	feedKey int64
 	kinds   map[*config.Document]*kind
 	stride  int // after a failure: how many messages to try together
+	novel   int // commits in a row whose ids were all new
 	streak  ledger.Streak
 	rejects int64 // so far
 	ahead   *commit
@@ -85,8 +86,9 @@ func (w *Writer) Write(ctx context.Context, messages []*Message, mark Mark) (n i
 		case errors.Is(err, errAgain):
 			continue
 		}
-		// Whatever went wrong may have been mended, or caused, by a change of the tables.
+		// Whatever went wrong may have been mended, or caused, by a change of the tables; or caused by a repeat.
 		clear(w.kinds)
+		w.novel = 0
 		if attempts++; attempts < maxAttempts && (stale || errors.Is(err, store.ErrSchemaChanged)) {
 			continue
 		}

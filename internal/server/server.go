@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/net/netutil"
 
+	"github.com/rowdock/rowdock/internal/server/express"
 	"github.com/rowdock/rowdock/internal/service"
 )
 
@@ -78,21 +79,22 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	s.closing = ctx
 	server := &http.Server{
 		Handler: s.mux, ReadHeaderTimeout: s.Config().ClientTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeaderBytes,
-		ErrorLog:  slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
-		TLSConfig: &tls.Config{GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return s.certificate.Load(), nil }},
+		ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
 	}
+	if listener = netutil.LimitListener(listener, maxConnections); s.Scheme() == "https" {
+		listener = tls.NewListener(listener, &tls.Config{
+			NextProtos:     []string{"h2", "http/1.1"},
+			GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return s.certificate.Load(), nil },
+		})
+	}
+	front := express.Listen(listener, server, "/v1/documents/")
+	defer front.Wait()
 	ended := make(chan error, 1)
 	stop := context.AfterFunc(ctx, func() { ended <- server.Shutdown(context.WithoutCancel(ctx)) })
 	defer stop()
 
-	var err error
-	if listener = netutil.LimitListener(listener, maxConnections); s.Scheme() == "https" {
-		err = server.ServeTLS(listener, "", "")
-	} else {
-		err = server.Serve(listener)
+	if err := server.Serve(front); !errors.Is(err, http.ErrServerClosed) {
+		return err
 	}
-	if errors.Is(err, http.ErrServerClosed) {
-		return <-ended
-	}
-	return err
+	return <-ended
 }

@@ -1,0 +1,47 @@
+package express
+
+import (
+	"bytes"
+	"cmp"
+	"net"
+	"net/http"
+	"strconv"
+	"time"
+)
+
+// answer is an http.ResponseWriter that keeps all until the handler has returned.
+type answer struct {
+	client    net.Conn
+	header    http.Header
+	status    int
+	body, out bytes.Buffer
+}
+
+func (a *answer) Header() http.Header         { return a.header }
+func (a *answer) WriteHeader(status int)      { a.status = status }
+func (a *answer) Write(p []byte) (int, error) { return a.body.Write(p) }
+
+// SetReadDeadline has nothing to limit, since the request is all here.
+func (*answer) SetReadDeadline(time.Time) error { return nil }
+
+func (a *answer) SetWriteDeadline(t time.Time) error { return a.client.SetWriteDeadline(t) }
+
+// send writes the answer at once, and makes ready for the next.
+func (a *answer) send(last bool) error {
+	status := cmp.Or(a.status, http.StatusOK)
+	if delete(a.header, "Content-Length"); last {
+		a.header.Set("Connection", "close")
+	}
+	head := strconv.AppendInt(append(a.out.AvailableBuffer(), "HTTP/1.1 "...), int64(status), 10)
+	head = append(append(head, ' '), http.StatusText(status)...)
+	head = time.Now().UTC().AppendFormat(append(head, "\r\nDate: "...), http.TimeFormat)
+	head = strconv.AppendInt(append(head, "\r\nContent-Length: "...), int64(a.body.Len()), 10)
+	a.out.Write(append(head, "\r\n"...))
+	_ = a.header.Write(&a.out) // a buffer takes all
+	a.out.WriteString("\r\n")
+	_, _ = a.body.WriteTo(&a.out)
+	_, err := a.out.WriteTo(a.client)
+	clear(a.header)
+	a.status = 0
+	return err
+}
