@@ -262,7 +262,7 @@ func (c *commit) apply(tx store.Tx, s *step, strict bool, counts map[*config.Doc
 		}
 		fault, line := outcome.Reason, b.In.Records[i].Line
 		if len(m.Rejects) < MaxRejects {
-			m.Rejects = append(m.Rejects, Reject{line, fault.Column, fault.Code, ledger.Storable(fault.Message)})
+			m.Rejects = append(m.Rejects, Reject{line, fault.Column, fault.Code, config.InKeys(ledger.Storable(fault.Message))})
 		}
 		if strict {
 			continue

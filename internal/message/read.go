@@ -141,6 +141,7 @@ func open(m *Message, k *kind) (*format.Reader, error) {
 	}
 	options, name := k.settings.Reading, ""
 	options.Format, options.Encoding = cmp.Or(m.Format, options.Format), cmp.Or(m.Encoding, options.Encoding)
+	options.Message = true
 	if options.Format == format.JSON { // which senders also call JSON Lines
 		options.Format, name = "", ".json"
 	}
