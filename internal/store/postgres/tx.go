@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/rowdock/rowdock/internal/store"
 	"github.com/rowdock/rowdock/internal/value"
@@ -74,11 +75,14 @@ func (t *tx) Query(ctx context.Context, sql string, args ...store.Arg) (answer s
 
 // numbered joins the parts of a query with $1, $2 and so on.
 func numbered(parts []string) string {
-	sql := parts[0]
-	for i, part := range parts[1:] {
-		sql += "$" + strconv.Itoa(i+1) + part
+	var sql strings.Builder
+	for i, part := range parts {
+		if i > 0 {
+			sql.WriteString("$" + strconv.Itoa(i))
+		}
+		sql.WriteString(part)
 	}
-	return sql
+	return sql.String()
 }
 
 // spell gives arguments as text, whose types the server infers.
