@@ -138,7 +138,7 @@ func TestPostLargeBody(t *testing.T) {
 			s.post(body+"1,,\n", "Idempotency-Key", "k").counted(207, counts{Written: 12_001, Rejected: 1})
 		}
 		r.wantRows("SELECT day, count(*) FROM t GROUP BY day ORDER BY 1", "2025-03-02|12000", "2025-03-23|1")
-		s.post(`{"id":0,"day":"02/03/2025"}`).is(422, "date-format")
+		s.post(`{"id":0,"day":"02/03/2025"}`).is(422, "date_format")
 	})
 }
 
