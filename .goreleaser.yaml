@@ -5,6 +5,7 @@ project_name: rowdock
 before:
   hooks:
     - packaging/completions
+    - sh -c "packaging/notices >THIRD-PARTY-NOTICES"
 
 builds:
   - main: ./cmd/rowdock
@@ -18,7 +19,7 @@ builds:
 archives:
   - formats: [tar.gz]
     format_overrides: [{goos: windows, formats: [zip]}]
-    files: [LICENSE, README.md, CHANGELOG.md, docs, packaging/alerts.yaml, completions,
+    files: [LICENSE, THIRD-PARTY-NOTICES, README.md, CHANGELOG.md, docs, packaging/alerts.yaml, completions,
             examples/*.md, examples/*.csv, examples/*.jsonl, examples/schema.sql, examples/*.yaml]
 
 nfpms:
@@ -37,6 +38,7 @@ nfpms:
       - {src: docs/rowdock.schema.json, dst: /usr/share/rowdock/rowdock.schema.json}
       - {src: docs/*.md, dst: /usr/share/doc/rowdock/}
       - {src: LICENSE, dst: /usr/share/doc/rowdock/copyright}
+      - {src: THIRD-PARTY-NOTICES, dst: /usr/share/doc/rowdock/THIRD-PARTY-NOTICES}
       - {src: completions/rowdock.bash, dst: /usr/share/bash-completion/completions/rowdock}
       - {src: completions/rowdock.zsh, dst: /usr/share/zsh/vendor-completions/_rowdock}
       - {src: completions/rowdock.fish, dst: /usr/share/fish/vendor_completions.d/rowdock.fish}
