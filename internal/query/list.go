@@ -17,8 +17,8 @@ import (
 
 // The sizes of a page.
 const (
-	DefaultLimit = 100
-	MaxLimit     = 1000
+	defaultLimit = 100
+	maxLimit     = 1000
 )
 
 // comparisons are the endings of a filter's name.
@@ -35,14 +35,14 @@ var errCursor = Mistake("the cursor is not one of this document type; give next 
 
 // List returns {"documents": […], "next": cursor} for the filters, limit and cursor in params.
 func (r *Reader) List(ctx context.Context, params url.Values) ([]byte, error) {
-	q, limit := r.selectAll(), DefaultLimit
+	q, limit := r.selectAll(), defaultLimit
 	var at cursor
 	for _, name := range slices.Sorted(maps.Keys(params)) {
 		var err error
 		switch text := params.Get(name); name {
 		case "limit":
-			if limit, err = strconv.Atoi(text); err != nil || limit < 1 || limit > MaxLimit {
-				err = mistake("limit: give a number from 1 to %d", MaxLimit)
+			if limit, err = strconv.Atoi(text); err != nil || limit < 1 || limit > maxLimit {
+				err = mistake("limit: give a number from 1 to %d", maxLimit)
 			}
 		case "cursor":
 			if spelled, bad := base64.RawURLEncoding.DecodeString(text); text != "" && (bad != nil || json.Unmarshal(spelled, &at) != nil) {
@@ -57,19 +57,9 @@ func (r *Reader) List(ctx context.Context, params url.Values) ([]byte, error) {
 	}
 	columns, unique := order(r.Plan.Table)
 	if at.After != nil {
-		if len(at.After) != len(columns) || len(at.Kinds) != len(columns) {
-			return nil, errCursor
+		if err := r.after(&q, columns, at); err != nil {
+			return nil, err
 		}
-		var args []store.Arg
-		for i, text := range at.After {
-			c := columns[i]
-			if c.Type.Kind == value.Any && at.Kinds[i] <= value.Bytes {
-				c = &store.Column{Type: value.Type{Kind: at.Kinds[i]}}
-			}
-			args = append(args, r.stored(c, text))
-		}
-		q.Add(" AND ("+r.Dialect.List(columns)+") > (", args...)
-		q.Add(")")
 	}
 	if len(columns) > 0 {
 		q.Add(" ORDER BY " + r.Dialect.List(columns))
@@ -101,6 +91,35 @@ func (r *Reader) List(ctx context.Context, params url.Values) ([]byte, error) {
 	return append(append(append(out, `],"next":`...), next...), '}'), err
 }
 
+// after adds the condition that a row comes after the cursor's.
+func (r *Reader) after(q *store.Select, columns []*store.Column, at cursor) error {
+	if len(at.After) != len(columns) || len(at.Kinds) != len(columns) {
+		return errCursor
+	}
+	var args []store.Arg
+	for i, text := range at.After {
+		c := columns[i]
+		if c.Type.Kind == value.Any && at.Kinds[i] <= value.Bytes {
+			c = &store.Column{Type: value.Type{Kind: at.Kinds[i]}}
+		}
+		args = append(args, r.stored(c, text))
+	}
+	q.Add(" AND ("+r.Dialect.List(columns)+") > (", args...)
+	q.Add(")")
+	if len(columns) == 1 {
+		return nil
+	}
+	// The same again, column by column: only so does MySQL start in the index at that row, rather than at the first.
+	for i, c := range columns {
+		name := r.Dialect.Quote(c.Name)
+		if q.Add(" AND ("+name+" > ", args[i]); i < len(columns)-1 {
+			q.Add(" OR "+name+" = ", args[i])
+		}
+	}
+	q.Add(strings.Repeat(")", len(columns)))
+	return nil
+}
+
 // filter adds column=value, which may be repeated for any of several, or column.gte=value and its like.
 func (r *Reader) filter(q *store.Select, name string, values []string) error {
 	comparison := comparisons["eq"]
@@ -117,7 +136,7 @@ func (r *Reader) filter(q *store.Select, name string, values []string) error {
 			return mistake("%s holds %s, which filters cannot compare; use a named query", c.Name, c.Type.Kind)
 		}
 	}
-	if len(values) > 1 && comparison != "IN" || len(values) > MaxLimit {
+	if len(values) > 1 && comparison != "IN" || len(values) > maxLimit {
 		return mistake("%s is given too many times", name)
 	}
 	if comparison != "IS" {
