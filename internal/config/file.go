@@ -52,13 +52,11 @@ func ReadFile(path string) (*File, error) {
 	if err != nil {
 		return nil, document.Mistaken("", "%v", err)
 	}
-	var root yaml.Node
-	if err := yaml.Unmarshal(data, &root); err != nil {
-		return nil, document.Mistaken("", "%s: %v", path, err)
-	}
 	f := Empty()
-	if f.Path = path; len(root.Content) == 0 {
-		return f, nil
+	f.Path = path
+	root, err := f.parse(data)
+	if err != nil {
+		return nil, err
 	}
 
 	// Each section builds on those before it, wherever it stands in the file.
@@ -74,7 +72,7 @@ func ReadFile(path string) (*File, error) {
 		sections[i].node = &yaml.Node{Tag: "!!null"}
 		readers[sections[i].name] = func(_, node *yaml.Node) error { sections[i].node = node; return nil }
 	}
-	if err := f.read(root.Content[0], readers); err != nil {
+	if err := f.read(root, readers); err != nil {
 		return nil, err
 	}
 	for _, section := range sections {

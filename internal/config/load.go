@@ -3,6 +3,7 @@
 package config
 
 import (
+	"slices"
 	"time"
 
 	"github.com/rowdock/rowdock/internal/document"
@@ -62,7 +63,7 @@ func (l *Load) AllOrNothing() bool { return l.Atomic || l.Refreshes() }
 
 // Complete passes settings on to the children, and finds those that contradict each other.
 func (l *Load) Complete() error {
-	inherit(&l.Type)
+	l.Children = inherited(&l.Type, "")
 	switch {
 	case l.Refresh && l.RefreshWhere != "":
 		return document.Mistaken("", "--refresh replaces all rows and --refresh-where some; give one")
@@ -76,14 +77,26 @@ func (l *Load) Complete() error {
 	return nil
 }
 
-func inherit(parent *document.Type) {
-	for _, child := range parent.Children {
-		child.Timezone = parent.Timezone
-		if child.Extra == "" {
+// inherited returns the children with their parent's zone, and with its Extra where theirs is not
+// set or is the one that the parent had before. They are copies, since many loads share one document type.
+func inherited(parent *document.Type, before document.Extra) []document.Child {
+	children := slices.Clone(parent.Children)
+	for i := range children {
+		child := *children[i].Type
+		if child.Timezone = parent.Timezone; child.Extra == "" || child.Extra == before {
 			child.Extra = parent.Extra
 		}
-		inherit(child.Type)
+		child.Children = inherited(&child, children[i].Extra)
+		children[i].Type = &child
 	}
+	return children
+}
+
+// replaceExtra is for the children too.
+func replaceExtra(l, given *Load) {
+	before := l.Extra
+	l.Extra = given.Extra
+	l.Children = inherited(&l.Type, before)
 }
 
 // Limit sizes batches so that their memory is bounded, however short the records and however wide the table.

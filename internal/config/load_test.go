@@ -105,7 +105,8 @@ func TestMistakesInADocumentType(t *testing.T) {
 		"  a:\n    load_id_column: ~":                  "line 3: load_id_column has no value",
 		"  a: {}\nsources: {s: {token: null}}":         "line 3: token has no value",
 		"  a:\n    on_error: stop\n    max_rejects: 1": "line 2: `on_error: stop` allows no rejects",
-		"  - a": "line 2: write name: value pairs",
+		"  a: {}\n---\nsources: {}":                    "line 3: a second YAML document",
+		"  - a":                                        "line 2: write name: value pairs",
 	} {
 		if _, err := readDocuments(t, yaml); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", yaml, err, want)

@@ -12,8 +12,8 @@ type Option[S any] struct {
 	Help    string
 	Scope   Scope
 	Set     func(s *S, text string) error
-	// Replace, if not nil, lays what was given over another value. It is for a list,
-	// to which Set would add, and for a file, which Set would read again.
+	// Replace, if not nil, lays what was given over another value where Set
+	// would not do: it adds to a list, for one, and reads a file again.
 	Replace func(s, given *S)
 }
 

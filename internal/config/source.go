@@ -133,7 +133,11 @@ func (f *File) checkNames(s *Source, words lines) error {
 }
 
 // Settings returns those by which the source's records of a type are written.
-func (s *Source) Settings(d *Document) Load { return s.over(s.Given.Over(d.Load)) }
+func (s *Source) Settings(d *Document) Load {
+	l := s.over(s.Given.Over(d.Load))
+	l.Children = inherited(&l.Type, "")
+	return l
+}
 
 // Source returns the source of a name. One that is not configured has no settings and no rights.
 func (f *File) Source(name string) *Source {

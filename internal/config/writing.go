@@ -17,7 +17,7 @@ var writing = []Setting{
 	{Name: "key", Arg: "COLUMNS", Scope: AnyTable, Help: "the columns by which records find their rows (default: the primary key)",
 		Set: names(func(l *Load) *[]string { return &l.Key }), Replace: func(l, given *Load) { l.Key = given.Key }},
 	{Name: "extra", Arg: choicesOf(extras, "|"), Default: string(document.ExtraReject), Scope: AnyTable, Help: "what to do with a field that has no column",
-		Set: oneOf(extras, func(l *Load) *document.Extra { return &l.Extra })},
+		Set: oneOf(extras, func(l *Load) *document.Extra { return &l.Extra }), Replace: replaceExtra},
 	{Name: "map", Arg: "COLUMN=FIELD", Scope: AnyTable, Help: "fill a column from a field of another name, or from a path such as customer.id",
 		Set: pairs(false, func(l *Load) *[]document.Pair { return &l.Fields })},
 	{Name: "constant", Arg: "COLUMN=TEXT", Scope: AnyTable, Help: "give a column the same value in every row",

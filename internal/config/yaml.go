@@ -1,9 +1,11 @@
 package config
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"reflect"
@@ -19,6 +21,25 @@ import (
 
 func (f *File) mistake(node *yaml.Node, format string, args ...any) error {
 	return document.Mistaken("", "%s line %d: %s", f.Path, node.Line, fmt.Sprintf(format, args...))
+}
+
+// parse returns the file's one YAML document, which is null in an empty file.
+func (f *File) parse(data []byte) (*yaml.Node, error) {
+	root := &yaml.Node{Tag: "!!null"}
+	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+		var next yaml.Node
+		switch err := decoder.Decode(&next); {
+		case err == io.EOF:
+			return root, nil
+		case err != nil:
+			return nil, document.Mistaken("", "%s: %v", f.Path, err)
+		case next.Content[0].Tag == "!!null":
+		case root.Tag != "!!null":
+			return nil, f.mistake(&next, "a second YAML document starts here; remove the ---")
+		default:
+			root = next.Content[0]
+		}
+	}
 }
 
 func resolve(node *yaml.Node) *yaml.Node { return cmp.Or(node.Alias, node) }
