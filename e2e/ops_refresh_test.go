@@ -56,3 +56,14 @@ func TestPreCommit(t *testing.T) {
 		r.wantRows("SELECT DISTINCT n FROM log", "5")
 	})
 }
+
+func TestRefreshRefusesTwoFilesForOneTable(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "sqlite")
+	for _, name := range []string{"t.1.csv", "t.2.csv", "u.csv"} {
+		r.write(name, lines("name", name))
+	}
+	r.load("t.1.csv", "t.2.csv", "--refresh").exits(misuse).says("one file for a table")
+	r.load("t.1.csv", "u.csv", "--refresh").exits(clean)
+	r.wantRows("SELECT * FROM t UNION ALL SELECT * FROM u", "t.1.csv", "u.csv")
+}

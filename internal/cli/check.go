@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rowdock/rowdock/internal/config"
 	"github.com/rowdock/rowdock/internal/service"
 )
 
@@ -21,11 +20,7 @@ func (a *app) checkCommand() *cobra.Command {
 }
 
 func (a *app) check(ctx context.Context, path string) error {
-	f, err := config.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	pool, err := a.connect(ctx, f.Database, false)
+	f, pool, err := a.connectAs(ctx, path)
 	if err != nil {
 		return err
 	}

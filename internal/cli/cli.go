@@ -4,14 +4,10 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/signal"
-	"regexp"
-	"strings"
 	"syscall"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -47,9 +43,9 @@ func Run(args []string, out, messages io.Writer) Status {
 	a := &app{out: out, messages: messages}
 	root := &cobra.Command{
 		Use:   "rowdock",
-		Short: "Load files into SQL databases, exactly once",
-		Long: "Rowdock loads files into SQL databases. Every record takes effect exactly once, as rows or as a\n" +
-			"reject that says why. After any crash, run the same command again.",
+		Short: "Load files, HTTP documents and broker messages into SQL databases, exactly once",
+		Long: "Rowdock loads files, HTTP documents and broker messages into SQL databases. Every record takes effect\n" +
+			"exactly once, as rows or as a reject that says why. After any crash, run the same command again.",
 		SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRun: func(*cobra.Command, []string) { a.started = true },
 	}
@@ -82,24 +78,7 @@ func Run(args []string, out, messages io.Writer) Status {
 	return Unfinished
 }
 
-// say writes a line for people.
-func (a *app) say(format string, args ...any) { writeLine(a.messages, format, args...) }
-
-// print writes a line of a command's result.
-func (a *app) print(format string, args ...any) { writeLine(a.out, format, args...) }
-
-var passwords = regexp.MustCompile(`(?i)(\w://[^\s:/@]*:)\S*(@)|(\bpassword=)[^\s&]+`)
-
-func hidePasswords(text string) string { return passwords.ReplaceAllString(text, "$1$3***$2") }
-
-// writeLine hides the password of a URL that was given in the wrong place, and
-// keeps users' text from steering the terminal.
-func writeLine(w io.Writer, format string, args ...any) {
-	line := strings.Map(func(c rune) rune {
-		if unicode.IsControl(c) && c != '\n' && c != '\t' {
-			return unicode.ReplacementChar
-		}
-		return c
-	}, fmt.Sprintf(format, args...))
-	_, _ = fmt.Fprintln(w, hidePasswords(line)) // there is nowhere to report a failure
+// commandGroup makes a command that only holds others.
+func commandGroup(use, short string) *cobra.Command {
+	return &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error { return command.Help() }}
 }

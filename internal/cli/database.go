@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/rowdock/rowdock/internal/config"
 	"github.com/rowdock/rowdock/internal/document"
 	"github.com/rowdock/rowdock/internal/handler"
 	"github.com/rowdock/rowdock/internal/ledger"
@@ -60,6 +61,16 @@ func (a *app) connect(ctx context.Context, configured string, create bool) (*han
 		return nil, fmt.Errorf("%s cannot be reached: %w\nCheck --db and the database, then run the same command again", s, err)
 	}
 	return pool, nil
+}
+
+// connectAs reads a configuration, and reaches its database.
+func (a *app) connectAs(ctx context.Context, path string) (*config.File, *handler.Pool, error) {
+	f, err := config.ReadFile(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	pool, err := a.connect(ctx, f.Database, false)
+	return f, pool, err
 }
 
 // books is a database's ledger, for the commands that read or mend it.

@@ -12,7 +12,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"text/tabwriter"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -58,10 +57,7 @@ func (a *app) deferredSubcommand(use, short string, do func(*deferredCommand, co
 }
 
 func (a *app) deferredCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use: "deferred", Short: "See the documents that wait in a server's state folder", Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
-	}
+	command := commandGroup("deferred", "See the documents that wait in a server's state folder")
 	var asJSON bool
 	var folder string
 	list := a.deferredSubcommand("list", "List them, each source's in order", func(c *deferredCommand, ctx context.Context) error { return c.list(ctx, asJSON) })
@@ -118,7 +114,7 @@ func (c *deferredCommand) list(ctx context.Context, asJSON bool) error {
 		Bytes      int    `json:"bytes"`
 		Position   string `json:"position,omitempty"`
 	}
-	w, out := tabwriter.NewWriter(c.out, 0, 0, 2, ' ', 0), json.NewEncoder(c.out)
+	w, out := inColumns(c.out), json.NewEncoder(c.out)
 	headed := false
 	n, err := c.each(ctx, func(e deferred.Entry) error {
 		if asJSON {

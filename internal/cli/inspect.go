@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -64,7 +62,7 @@ func (c *inspectCommand) run(ctx context.Context, args []string) error {
 }
 
 func (c *inspectCommand) inspect(ctx context.Context, input *file.Input, s config.Load, d store.Dialect) error {
-	s.Table = cmp.Or(s.Table, input.DefaultTable())
+	s.Table = tableOf(input, s)
 	p, err := input.Preview(ctx, s, d, file.NoTables, int(c.rows))
 	if p.Format == "" {
 		return err
@@ -85,7 +83,7 @@ func (c *inspectCommand) inspect(ctx context.Context, input *file.Input, s confi
 // firstRows lays out the columns, their types and the values that would be stored.
 func firstRows(p file.Preview) string {
 	var out strings.Builder
-	w := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	w := inColumns(&out)
 	line := func(start any, cell func(at int, c file.PreviewColumn) string) {
 		fmt.Fprint(w, start)
 		for at, c := range p.Columns {

@@ -44,8 +44,6 @@ func (a *app) loadCommand() *cobra.Command {
 	return command
 }
 
-const defaultConfig = "rowdock.yaml"
-
 func (c *loadCommand) settings() (settings config.Load, database string, err error) {
 	settings = config.Default()
 	if c.config != "" || c.chosen != "" {
@@ -84,7 +82,7 @@ func (c *loadCommand) run(ctx context.Context, args []string) error {
 		return err
 	}
 	defer closeAll(inputs)
-	if len(inputs) > 1 && settings.Table != "" && (settings.Refreshes() || settings.LoadID != 0) {
+	if (settings.Refreshes() || settings.LoadID != 0) && shareATable(inputs, settings) {
 		return document.Mistaken("", "--refresh, --refresh-where and --load-id take one file for a table; "+
 			"refresh with the first file and load the others after it")
 	}
@@ -102,9 +100,7 @@ func (c *loadCommand) run(ctx context.Context, args []string) error {
 
 	for n, input := range inputs {
 		loader := &file.Loader{Pool: pool, LedgerSchema: c.ledgerSchema, Settings: settings, Input: input}
-		if settings.Table == "" {
-			loader.Settings.Table = input.DefaultTable()
-		}
+		loader.Settings.Table = tableOf(input, settings)
 		err := c.load(ctx, loader)
 		if input.Close(); err != nil && n > 0 { // something has been written, so this is no mere misuse
 			return fmt.Errorf("%v", err) //nolint:errorlint // see above
@@ -138,15 +134,4 @@ func (c *loadCommand) load(ctx context.Context, loader *file.Loader) error {
 		return c.document.Locate(err)
 	}
 	return about(loader.Input.Path, err)
-}
-
-// about puts a file's name before an error: "orders.csv line 7: …" or "orders.csv: …".
-func about(path string, err error) error {
-	var line int
-	if err == nil {
-		return nil
-	} else if _, noLine := fmt.Sscanf(err.Error(), "line %d", &line); noLine == nil {
-		return fmt.Errorf("%s %w", path, err)
-	}
-	return fmt.Errorf("%s: %w", path, err)
 }

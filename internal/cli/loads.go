@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"encoding/json"
-	"text/tabwriter"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -93,7 +92,7 @@ func (a *app) printLoads(loads []ledger.Listed) error {
 		a.say("There are no loads.")
 		return nil
 	}
-	w := tabwriter.NewWriter(a.out, 0, 0, 2, ' ', 0)
+	w := inColumns(a.out)
 	writeLine(w, "LOAD\tTABLE\tFILE\tOP\tRUN KEY\tSTATUS\tREAD\tWRITTEN\tREJECTED\tOPEN\tSKIPPED\tLAST COMMIT")
 	for _, l := range loads {
 		writeLine(w, "%d\t%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s", l.Load, l.Table, l.File, l.Op, l.RunKey, l.Status, humanize.Comma(l.Read),

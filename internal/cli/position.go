@@ -5,11 +5,9 @@ import (
 	"errors"
 	"slices"
 	"strconv"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
-	"github.com/rowdock/rowdock/internal/config"
 	"github.com/rowdock/rowdock/internal/document"
 	"github.com/rowdock/rowdock/internal/ledger"
 	"github.com/rowdock/rowdock/internal/service"
@@ -26,10 +24,7 @@ type positionCommand struct {
 
 func (a *app) positionCommand() *cobra.Command {
 	c := &positionCommand{app: a}
-	command := &cobra.Command{
-		Use: "position", Short: "Show or set how far a stream, a topic or a published feed has been read", Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
-	}
+	command := commandGroup("position", "Show or set how far a stream, a topic or a published feed has been read")
 	command.PersistentFlags().StringVar(&c.path, "config", defaultConfig, "the configuration `FILE`")
 	list := &cobra.Command{
 		Use: "list SOURCE", Short: "List each part's next position, beside what the broker has", Args: cobra.ExactArgs(1),
@@ -52,11 +47,7 @@ func (a *app) positionCommand() *cobra.Command {
 }
 
 func (c *positionCommand) with(ctx context.Context, source string, do func(service.Positions, []service.Place) error) error {
-	f, err := config.ReadFile(c.path)
-	if err != nil {
-		return err
-	}
-	pool, err := c.connect(ctx, f.Database, false)
+	f, pool, err := c.connectAs(ctx, c.path)
 	if err != nil {
 		return err
 	}
@@ -79,7 +70,7 @@ func (c *positionCommand) with(ctx context.Context, source string, do func(servi
 }
 
 func (c *positionCommand) list(_ service.Positions, places []service.Place) error {
-	w := tabwriter.NewWriter(c.out, 0, 0, 2, ' ', 0)
+	w := inColumns(c.out)
 	writeLine(w, "PART\tNEXT\tFIRST\tEND")
 	for _, p := range places {
 		next := strconv.FormatInt(p.At.Position, 10)

@@ -2,13 +2,11 @@ package cli
 
 import (
 	"fmt"
-	"os"
 	"sync"
 	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
 
 	"github.com/rowdock/rowdock/internal/source/file"
 )
@@ -29,7 +27,7 @@ type progress struct {
 func (a *app) showProgress(loader *file.Loader) *progress {
 	p := &progress{app: a, loader: loader}
 	every, show := 5*time.Second, p.line
-	if f, ok := a.messages.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
+	if a.onTerminal() {
 		every, show = 200*time.Millisecond, p.draw
 	}
 	ticker, done := time.NewTicker(every), make(chan struct{})

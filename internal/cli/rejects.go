@@ -18,10 +18,7 @@ type rejectsCommand struct {
 
 func (a *app) rejectsCommand() *cobra.Command {
 	c := &rejectsCommand{app: a}
-	command := &cobra.Command{
-		Use: "rejects", Short: "See and repair the records that could not be written", Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
-	}
+	command := commandGroup("rejects", "See and repair the records that could not be written")
 	flags := command.PersistentFlags()
 	flags.StringVar(&c.table, "table", "", "only the rejects of the table of this `NAME`")
 	flags.Int64Var(&c.filter.Load, "load", 0, "only those of load `N`, as rowdock loads lists it")

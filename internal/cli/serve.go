@@ -1,11 +1,8 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
 	"net"
 	"os"
@@ -14,7 +11,6 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/rowdock/rowdock/internal/config"
 	"github.com/rowdock/rowdock/internal/document"
@@ -23,35 +19,6 @@ import (
 	"github.com/rowdock/rowdock/internal/service"
 	"github.com/rowdock/rowdock/internal/state"
 )
-
-// instance names a server's configuration and state folder, for the commands that are or reach one.
-type instance struct {
-	*app
-	path  string
-	given *config.Choices[config.Server]
-
-	listening func(url, token string) // may be nil
-}
-
-func (a *app) instance(command *cobra.Command, options []config.Option[config.Server]) *instance {
-	i := &instance{app: a, given: addOptions(command, options)}
-	command.Flags().StringVar(&i.path, "config", "", "the configuration `FILE` (default: "+defaultConfig+", if it is there)")
-	return i
-}
-
-// read returns the configuration, with the flags over it.
-func (i *instance) read() (f *config.File, err error) {
-	if _, missing := os.Stat(defaultConfig); i.path == "" && errors.Is(missing, fs.ErrNotExist) {
-		f = config.Empty()
-	} else {
-		i.path = cmp.Or(i.path, defaultConfig) // so that its loss cannot open every table
-		if f, err = config.ReadFile(i.path); err != nil {
-			return nil, err
-		}
-	}
-	f.Server = i.given.Over(f.Server)
-	return f, nil
-}
 
 func (a *app) serveCommand() *cobra.Command {
 	command := &cobra.Command{
@@ -137,18 +104,10 @@ func (a *app) logger() *slog.Logger {
 		}
 		return attr
 	}}
-	if f, ok := a.messages.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
+	if a.onTerminal() {
 		return slog.New(slog.NewTextHandler(a.messages, options))
 	}
 	return slog.New(slog.NewJSONHandler(a.messages, options))
-}
-
-// keptToken returns the admin token, or "" if none has been made.
-func keptToken(folder state.Folder) (string, error) {
-	if token := os.Getenv("ROWDOCK_TOKEN"); token != "" {
-		return token, nil
-	}
-	return folder.Token()
 }
 
 // readToServe is read, and refuses a source that would be the admin.

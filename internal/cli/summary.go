@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -38,16 +37,6 @@ func counts(t ledger.Tally) string {
 	}
 	return text
 }
-
-// counted spells a number of things.
-func counted(n int64, thing string) string {
-	if n != 1 {
-		thing += "s"
-	}
-	return humanize.Comma(n) + " " + thing
-}
-
-func instant(t time.Time) string { return t.UTC().Format(time.DateTime) + " UTC" }
 
 func (s summary) String() string {
 	settings := &s.loader.Settings
@@ -114,16 +103,6 @@ func causeLines(groups []ledger.Group, skips ledger.Skips) (lines []string) {
 		lines = append(lines, "  and "+counted(int64(len(groups)-mostCauses), "more cause"))
 	}
 	return lines
-}
-
-var plainWord = regexp.MustCompile(`^[\pL\pN_./:@=-]+$`)
-
-// shellWord spells text so that a suggested command can be pasted.
-func shellWord(text string) string {
-	if plainWord.MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
 
 type loadObject struct {
