@@ -232,6 +232,15 @@ linters:
           deny: *ours
           allow:
             - github.com/rowdock/rowdock/internal/test
+        store-suite:
+          files: ["**/internal/store/storetest/*.go"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - github.com/rowdock/rowdock/internal/record$
+            - github.com/rowdock/rowdock/internal/store$
+            - github.com/rowdock/rowdock/internal/testdb$
+            - github.com/rowdock/rowdock/internal/value$
         # A new package imports nothing of ours until it has a rule, and a place in this list.
         unplaced:
           files:

@@ -34,6 +34,7 @@ var fixedExamples = []example{
 		want:    list("k=a price=12.34", "k=b price=-0.05", "k=c price=1.50")},
 	{name: "a layout saved by a spreadsheet", content: "01Ulm\n", options: laidOut("\ufeffName;Length;Description\r\nid;2;\r\n;;\r\ntown;5;where\r\n", "", fixed.Layout{}),
 		want: list("id=01 town=Ulm")},
+	{name: "a layout from a data frame", content: "a125\n", options: laidOut("name,width,decimals\nk,1,\nprice,3,2.0\n", "", fixed.Layout{}), want: list("k=a price=1.25")},
 	{name: "no layout", content: "x", options: format.Options{Format: format.Fixed}, err: "--layout"},
 }
 

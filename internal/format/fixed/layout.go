@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/rowdock/rowdock/internal/record"
@@ -74,6 +73,9 @@ func (fs *Fields) Check() error {
 	return nil
 }
 
+// positions reads as an integer column does, so also the 2.0 that a data frame writes in a column with gaps.
+var positions = value.NewParser(value.Type{Kind: value.Int, Bits: 25}, value.Reading{})
+
 func cellsOf(b *record.Batch) (name string, numbers map[string]int, err error) {
 	numbers = map[string]int{}
 	for _, f := range b.FieldsOf(0) {
@@ -87,8 +89,9 @@ func cellsOf(b *record.Batch) (name string, numbers map[string]int, err error) {
 		case heading == "name":
 			name = cell
 		default:
-			n, err := strconv.ParseUint(cell, 10, 24)
-			if err != nil || n == 0 && heading != "decimals" {
+			v, fault := positions.Parse(&value.Scratch{}, []byte(cell), value.Bare)
+			n := v.Int()
+			if fault != nil || n < 0 || n == 0 && heading != "decimals" {
 				return "", nil, fmt.Errorf("the %s %q is not a number from 1 up", heading, cell)
 			}
 			numbers[heading] = int(n)
