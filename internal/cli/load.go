@@ -98,8 +98,9 @@ func (c *loadCommand) run(ctx context.Context, args []string) error {
 		c.flags += " --ledger-schema " + shellWord(c.ledgerSchema)
 	}
 
+	var previous file.Previous
 	for n, input := range inputs {
-		loader := &file.Loader{Pool: pool, LedgerSchema: c.ledgerSchema, Settings: settings, Input: input}
+		loader := &file.Loader{Pool: pool, LedgerSchema: c.ledgerSchema, Settings: settings, Input: input, Previous: &previous}
 		loader.Settings.Table = tableOf(input, settings)
 		err := c.load(ctx, loader)
 		if input.Close(); err != nil && n > 0 { // something has been written, so this is no mere misuse

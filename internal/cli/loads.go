@@ -49,7 +49,7 @@ func (a *app) loadsCommand() *cobra.Command {
 
 	forget := a.inBooks("forget --table NAME", "Clear a table's history, so that its files can be loaded again", &table,
 		func(ctx context.Context, b books, tx store.Tx) error {
-			if _, err := b.LockTarget(ctx, tx, b.target); err != nil {
+			if err := b.ClaimTarget(ctx, tx, b.target); err != nil {
 				return err
 			}
 			loads, rejects, err := b.Forget(ctx, tx, b.target, 0)

@@ -134,11 +134,3 @@ func (l *Ledger) ClaimTarget(ctx context.Context, tx store.Tx, target string) er
 func (l *Ledger) LastLoadID(ctx context.Context, tx store.Tx, target string) (int64, error) {
 	return l.number(ctx, tx, "SELECT last_load_id FROM {tables} WHERE target_table = ?", store.Text(target))
 }
-
-// LockTarget is ClaimTarget and then LastLoadID.
-func (l *Ledger) LockTarget(ctx context.Context, tx store.Tx, target string) (lastLoadID int64, err error) {
-	if err := l.ClaimTarget(ctx, tx, target); err != nil {
-		return 0, err
-	}
-	return l.LastLoadID(ctx, tx, target)
-}
