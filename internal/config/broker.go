@@ -19,8 +19,8 @@ type Access struct {
 	CA, Cert, Key  string
 }
 
-// AccessOptions can stand under nats, kafka and rabbitmq.
-var AccessOptions = []Option[Access]{
+// accessOptions can stand under nats, kafka and rabbitmq.
+var accessOptions = []Option[Access]{
 	{Name: "user", Arg: "NAME", Help: "the user to log in as", Set: text(func(a *Access) *string { return &a.User })},
 	{Name: "password", Arg: "SECRET", Help: "the user's password", Set: text(func(a *Access) *string { return &a.Password })},
 	{Name: "tls", Help: "connect with TLS, as the other tls settings and a tls:// or amqps:// URL also do", Set: onOff(func(a *Access) *bool { return &a.TLS })},

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"maps"
-	"slices"
 	"time"
 
 	"go.yaml.in/yaml/v3"
@@ -27,8 +26,8 @@ type Document struct {
 	lines lines
 }
 
-// DocumentOptions are those that a document type has beside a load's.
-var DocumentOptions = []Option[Document]{
+// documentOptions are those that a document type has beside a load's.
+var documentOptions = []Option[Document]{
 	{Name: "publish", Help: "keep a feed of the table's changes, for subscriptions", Set: onOff(func(d *Document) *bool { return &d.Publish })},
 	{Name: "keep-feed", Arg: "TIME", Default: "7d", Help: "how long the feed keeps a change", Set: parsed(ParseDuration, func(d *Document) *time.Duration { return &d.KeepFeed })},
 }
@@ -50,7 +49,7 @@ func (d *Document) Mentions(err error) bool {
 
 // TableType returns the document type of a table that has no other.
 func (f *File) TableType(name string) *Document {
-	d := defaults(DocumentOptions)
+	d := defaults(documentOptions)
 	d.Load, d.Name, d.path, d.lines = f.defaults.Over(Default()), name, f.Path, lines{}
 	d.Table, d.Create = store.Name{Table: name}.String(), CreateNever
 	return &d
@@ -72,26 +71,22 @@ func (f *File) readDocument(name, node *yaml.Node) error {
 // maxDepth also ends an alias that contains itself.
 const maxDepth = 32
 
-// TypeSettings returns the settings of a document type, or of a child in one.
-func TypeSettings(child bool) []Setting {
-	settings := slices.DeleteFunc(slices.Clone(Settings), func(s Setting) bool {
-		return s.Scope != AnyTable && s.Name != "table" && (child || s.Scope == OneRun && s.Name != "create")
+// The settings of a document type, and those of a child in one.
+var (
+	typeSettings  = where(Settings, func(s Setting) bool { return s.Scope >= OneLoad || s.Name == "create" })
+	childSettings = append(where(Settings, func(s Setting) bool { return s.Scope == AnyTable || s.Name == "table" }), Setting{
+		Name: "join", Arg: "COLUMNS", Help: "the foreign key to the parent, if there are several", Set: names(func(l *Load) *[]string { return &l.Join }),
 	})
-	if child {
-		settings = append(settings, Setting{
-			Name: "join", Arg: "COLUMNS", Help: "the foreign key to the parent, if there are several", Set: names(func(l *Load) *[]string { return &l.Join }),
-		})
-	}
-	return settings
-}
+)
 
 func (f *File) readType(d *Document, l *Load, node *yaml.Node, depth int) error {
 	if depth > maxDepth {
 		return f.mistake(node, "children are nested more than %d deep", maxDepth)
 	}
-	readers := keysOf(f, TypeSettings(depth > 0), l, d.lines)
+	readers := keysOf(f, childSettings, l, d.lines)
 	if depth == 0 {
-		maps.Copy(readers, keysOf(f, DocumentOptions, d, nil))
+		readers = keysOf(f, typeSettings, l, d.lines)
+		maps.Copy(readers, keysOf(f, documentOptions, d, nil))
 		readers["publish_to"] = f.outletsReader(d)
 	}
 	readers["children"] = func(_, node *yaml.Node) error {

@@ -66,7 +66,7 @@ func ReadFile(path string) (*File, error) {
 		node *yaml.Node
 	}{{name: "documents", read: f.readDocument}, {name: "queries", read: f.readQuery}, {name: "sources", read: f.readSource}}
 	readers := keysOf(f, ServerOptions, &f.Server, nil)
-	maps.Copy(readers, f.choices(DefaultSettings, &f.defaults))
+	maps.Copy(readers, f.choices(defaultSettings, &f.defaults))
 	readers["database"] = f.values(nil, func(url string) error { f.Database = url; return nil })
 	for i := range sections {
 		sections[i].node = &yaml.Node{Tag: "!!null"}
@@ -83,17 +83,8 @@ func ReadFile(path string) (*File, error) {
 	return f, nil
 }
 
-// DefaultSettings can stand at the top of a configuration, for every document type.
-var DefaultSettings = settingsNamed("bulk-size", "batch-size", "batch-timeout")
-
-func settingsNamed(names ...string) []Setting { return named(Settings, names) }
-
-// ServerOptionsNamed picks some of ServerOptions.
-func ServerOptionsNamed(names ...string) []Option[Server] { return named(ServerOptions, names) }
-
-func named[S any](options []Option[S], names []string) []Option[S] {
-	return slices.DeleteFunc(slices.Clone(options), func(o Option[S]) bool { return !slices.Contains(names, o.Name) })
-}
+// defaultSettings can stand at the top of a configuration, for every document type.
+var defaultSettings = settingsNamed("bulk-size", "batch-size", "batch-timeout")
 
 // choices returns readers that collect settings, to be laid over others.
 func (f *File) choices(settings []Setting, given *Given) keys {

@@ -39,13 +39,13 @@ var kafkaCluster = []Option[Kafka]{
 	{Name: "topic", Arg: "NAME", Help: "the topic; a source may list several", Set: names(func(k *Kafka) *[]string { return &k.Topics })},
 }
 
-// KafkaOptions are the settings under a source's kafka, beside AccessOptions.
-var KafkaOptions = slices.Concat(kafkaCluster, []Option[Kafka]{
+// kafkaOptions are the settings under a source's kafka, beside accessOptions.
+var kafkaOptions = slices.Concat(kafkaCluster, []Option[Kafka]{
 	{Name: "group", Arg: "NAME", Help: "the consumer group (default: rowdock- and the source's name)", Set: text(func(k *Kafka) *string { return &k.Group })},
 })
 
-// KafkaOutletOptions are the settings under publish_to's kafka, beside AccessOptions.
-var KafkaOutletOptions = slices.Concat(kafkaCluster, []Option[Kafka]{
+// kafkaOutletOptions are the settings under publish_to's kafka, beside accessOptions.
+var kafkaOutletOptions = slices.Concat(kafkaCluster, []Option[Kafka]{
 	{Name: "partition", Arg: "N", Default: "0", Help: "the one partition to publish to, since only that keeps an order", Set: parsed(func(text string) (int32, error) {
 		n, err := strconv.ParseUint(text, 10, 31)
 		if err != nil {

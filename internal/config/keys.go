@@ -21,8 +21,6 @@ var flagInText = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|\B--([a-z][a-z-]*)(?: ([\
 // usualValues are those that messages suggest beside an option's Words.
 var usualValues = regexp.MustCompile(`^(\d+|point|comma|dmy|unlimited)$`)
 
-var typeSettings = TypeSettings(false)
-
 // InKeys words a message for those who set a configuration's keys rather than flags: --extra add becomes `extra: add`.
 func InKeys(message string) string {
 	if !strings.Contains(message, "--") { // as in most rejects

@@ -36,8 +36,8 @@ var natsServer = []Option[NATS]{
 	{Name: "domain", Arg: "NAME", Help: "the JetStream domain", Set: text(func(n *NATS) *string { return &n.Domain })},
 }
 
-// NATSOptions are the settings under a source's nats, beside AccessOptions.
-var NATSOptions = slices.Concat(natsServer, []Option[NATS]{
+// natsOptions are the settings under a source's nats, beside accessOptions.
+var natsOptions = slices.Concat(natsServer, []Option[NATS]{
 	{Name: "stream", Arg: "NAME", Help: "the stream to read", Set: text(func(n *NATS) *string { return &n.Stream })},
 	{Name: "subjects", Arg: "SUBJECTS", Help: "read only these subjects, which may have wildcards", Set: names(func(n *NATS) *[]string { return &n.Subjects })},
 	{Name: "consumer", Arg: "NAME", Help: "read through this existing durable pull consumer", Set: text(func(n *NATS) *string { return &n.Consumer })},
@@ -45,8 +45,8 @@ var NATSOptions = slices.Concat(natsServer, []Option[NATS]{
 		Set: parsed(parseWait, func(n *NATS) *time.Duration { return &n.RedeliverAfter })},
 })
 
-// NATSOutletOptions are the settings under publish_to's nats, beside AccessOptions.
-var NATSOutletOptions = slices.Concat(natsServer, []Option[NATS]{
+// natsOutletOptions are the settings under publish_to's nats, beside accessOptions.
+var natsOutletOptions = slices.Concat(natsServer, []Option[NATS]{
 	{Name: "subject", Arg: "SUBJECT", Help: "the subject to publish to, which a stream must hold", Set: names(func(n *NATS) *[]string { return &n.Subjects })},
 })
 

@@ -17,8 +17,8 @@ type Query struct {
 // sqlToken finds parameters, and whatever may hold a colon that starts none.
 var sqlToken = regexp.MustCompile(`(?s)'[^']*'|"[^"]*"|` + "`[^`]*`" + `|--[^\n]*|/\*.*?\*/|\$\$.*?\$\$|\w:|:[A-Za-z_]\w*`)
 
-// QueryOptions are the settings of a named query.
-var QueryOptions = []Option[Query]{{Name: "sql", Arg: "SQL", Help: "one SELECT, with :name for each parameter", Set: func(q *Query, sql string) error {
+// queryOptions are the settings of a named query.
+var queryOptions = []Option[Query]{{Name: "sql", Arg: "SQL", Help: "one SELECT, with :name for each parameter", Set: func(q *Query, sql string) error {
 	from := 0
 	q.Parts, q.Params = nil, nil
 	for _, at := range sqlToken.FindAllStringIndex(strings.ReplaceAll(sql, "::", "  "), -1) {
@@ -32,7 +32,7 @@ var QueryOptions = []Option[Query]{{Name: "sql", Arg: "SQL", Help: "one SELECT, 
 
 func (f *File) readQuery(name, node *yaml.Node) error {
 	q := &Query{Name: name.Value}
-	if err := f.read(node, keysOf(f, QueryOptions, q, nil)); err != nil {
+	if err := f.read(node, keysOf(f, queryOptions, q, nil)); err != nil {
 		return err
 	} else if q.Parts == nil {
 		return f.mistake(name, "the query %s needs its sql", q.Name)

@@ -10,8 +10,8 @@ type RabbitMQ struct {
 	Prefetch int
 }
 
-// RabbitMQOptions are the settings under a source's rabbitmq, beside AccessOptions.
-var RabbitMQOptions = []Option[RabbitMQ]{
+// rabbitMQOptions are the settings under a source's rabbitmq, beside accessOptions.
+var rabbitMQOptions = []Option[RabbitMQ]{
 	{Name: "url", Arg: "URL", Help: "the server, as amqp://USER:PASSWORD@HOST:PORT/VHOST or amqps://…",
 		Set: parsed(func(text string) (*url.URL, error) { return parseURL(text, "amqp", "amqps") }, func(r *RabbitMQ) **url.URL { return &r.URL })},
 	{Name: "queue", Arg: "NAME", Help: "the classic or quorum queue to read", Set: text(func(r *RabbitMQ) *string { return &r.Queue })},

@@ -86,10 +86,10 @@ func loadRows(settings []Setting) string {
 					places = append(places, place)
 				}
 			}
-			add("top", has(DefaultSettings, s.Name))
-			add("type", has(TypeSettings(false), s.Name))
-			add("child", has(TypeSettings(true), s.Name))
-			add("source", has(SourceSettings, s.Name))
+			add("top", has(defaultSettings, s.Name))
+			add("type", has(typeSettings, s.Name))
+			add("child", has(childSettings, s.Name))
+			add("source", has(sourceSettings, s.Name))
 			add("retry", s.Scope >= AnyRetry)
 			add("upload", has(UploadSettings, s.Name))
 			return []string{strings.Join(places, ", ")}
@@ -119,16 +119,16 @@ func settingsPage() string {
 	add("## Committing", "See [Loading](loading.md) and [Rejects](rejects.md).", loadRows(committing))
 	add("## Server", "At the top, beside `database`, `documents`, `queries` and `sources`. Each is also a flag of `rowdock serve`.", keys+keyRows(ServerOptions))
 	add("## Document types", "Under `documents.NAME`, beside `children` and `publish_to`. `join` is for a child.",
-		keys+keyRows(DocumentOptions)+keyRows(without(TypeSettings(true), Settings)))
-	add("## Queries", "Under `queries.NAME`.", keys+keyRows(QueryOptions))
-	add("## Sources", "Under `sources.NAME`.", keys+keyRows(SourceOptions))
-	add("### Webhooks", "Under a source's `webhook`.", keys+keyRows(HookOptions))
-	add("### Brokers and folders", "In a source that has one of `nats`, `kafka`, `rabbitmq` and `folder`.", keys+keyRows(SubscriptionOptions))
-	add("### Logging in to a broker", "Under `nats`, `kafka` and `rabbitmq`.", keys+keyRows(AccessOptions))
+		keys+keyRows(documentOptions)+keyRows(without(childSettings, Settings)))
+	add("## Queries", "Under `queries.NAME`.", keys+keyRows(queryOptions))
+	add("## Sources", "Under `sources.NAME`.", keys+keyRows(sourceOptions))
+	add("### Webhooks", "Under a source's `webhook`.", keys+keyRows(hookOptions))
+	add("### Brokers and folders", "In a source that has one of `nats`, `kafka`, `rabbitmq` and `folder`.", keys+keyRows(subscriptionOptions))
+	add("### Logging in to a broker", "Under `nats`, `kafka` and `rabbitmq`.", keys+keyRows(accessOptions))
 	add("### NATS", "Under `nats`. In `publish_to`, `subject` takes the place of the settings from `stream` on.",
-		keys+keyRows(NATSOptions)+keyRows(without(NATSOutletOptions, NATSOptions)))
-	add("### Kafka", "Under `kafka`. In `publish_to`, `partition` takes the place of `group`.", keys+keyRows(KafkaOptions)+keyRows(without(KafkaOutletOptions, KafkaOptions)))
-	add("### RabbitMQ", "Under `rabbitmq`.", keys+keyRows(RabbitMQOptions))
-	add("### Folders", "Under `folder`.", keys+keyRows(FolderOptions))
+		keys+keyRows(natsOptions)+keyRows(without(natsOutletOptions, natsOptions)))
+	add("### Kafka", "Under `kafka`. In `publish_to`, `partition` takes the place of `group`.", keys+keyRows(kafkaOptions)+keyRows(without(kafkaOutletOptions, kafkaOptions)))
+	add("### RabbitMQ", "Under `rabbitmq`.", keys+keyRows(rabbitMQOptions))
+	add("### Folders", "Under `folder`.", keys+keyRows(folderOptions))
 	return strings.TrimSuffix(page.String(), "\n")
 }

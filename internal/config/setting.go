@@ -73,3 +73,16 @@ func defaults[S any](options []Option[S]) (s S) {
 	}
 	return s
 }
+
+func settingsNamed(names ...string) []Setting { return named(Settings, names) }
+
+// ServerOptionsNamed picks some of ServerOptions.
+func ServerOptionsNamed(names ...string) []Option[Server] { return named(ServerOptions, names) }
+
+func named[S any](options []Option[S], names []string) []Option[S] {
+	return where(options, func(o Option[S]) bool { return slices.Contains(names, o.Name) })
+}
+
+func where[S any](options []Option[S], wanted func(Option[S]) bool) []Option[S] {
+	return slices.DeleteFunc(slices.Clone(options), func(o Option[S]) bool { return !wanted(o) })
+}

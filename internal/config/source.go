@@ -31,8 +31,8 @@ type Source struct {
 	Given Given
 }
 
-// SourceOptions are those that a source has beside SourceSettings.
-var SourceOptions = []Option[Source]{
+// sourceOptions are those that a source has beside sourceSettings.
+var sourceOptions = []Option[Source]{
 	{Name: "token", Arg: "SECRET", Help: "the bearer token by which the source is known", Set: parsed(parseToken, func(s *Source) *string { return &s.Token })},
 	{Name: "write", Arg: "TYPES", Help: "the document types that it may post", Set: names(func(s *Source) *[]string { return &s.Write })},
 	{Name: "read", Arg: "NAMES", Help: "the document types and queries that it may read", Set: names(func(s *Source) *[]string { return &s.Read })},
@@ -42,19 +42,19 @@ var SourceOptions = []Option[Source]{
 	{Name: "separate-connection", Help: "keep one of max_handlers for this source alone", Set: onOff(func(s *Source) *bool { return &s.SeparateConnection })},
 }
 
-// SourceSettings are the settings of a document type that a source can override.
-var SourceSettings = slices.Concat(settingsNamed("on-error", "max-rejects", "exception-table", "pre-commit"), DefaultSettings, reading)
+// sourceSettings are the settings of a document type that a source can override.
+var sourceSettings = slices.Concat(settingsNamed("on-error", "max-rejects", "exception-table", "pre-commit"), defaultSettings, reading)
 
-// Hook is what a configuration says of a webhook.
-type Hook struct {
+// hook is what a configuration says of a webhook.
+type hook struct {
 	Scheme  webhook.Scheme
 	Secrets []string
 }
 
-// HookOptions are the settings under a source's webhook.
-var HookOptions = []Option[Hook]{
-	{Name: "scheme", Arg: choicesOf(webhook.Schemes, "|"), Help: "how requests are signed", Set: oneOf(webhook.Schemes, func(h *Hook) *webhook.Scheme { return &h.Scheme })},
-	{Name: "secret", Arg: "SECRET", Help: "the signing secret, or a list of them while it is being changed", Set: func(h *Hook, secret string) error {
+// hookOptions are the settings under a source's webhook.
+var hookOptions = []Option[hook]{
+	{Name: "scheme", Arg: choicesOf(webhook.Schemes, "|"), Help: "how requests are signed", Set: oneOf(webhook.Schemes, func(h *hook) *webhook.Scheme { return &h.Scheme })},
+	{Name: "secret", Arg: "SECRET", Help: "the signing secret, or a list of them while it is being changed", Set: func(h *hook, secret string) error {
 		h.Secrets = append(h.Secrets, secret)
 		return nil
 	}},
@@ -89,15 +89,15 @@ func (f *File) readSource(name, node *yaml.Node) error {
 		return f.mistake(name, "%q: %v", name.Value, err)
 	}
 	s, words := &Source{Name: name.Value}, lines{}
-	readers := keysOf(f, SourceOptions, s, words)
-	maps.Copy(readers, f.choices(SourceSettings, &s.Given))
+	readers := keysOf(f, sourceOptions, s, words)
+	maps.Copy(readers, f.choices(sourceSettings, &s.Given))
 	maps.Copy(readers, f.subscriptionKeys(&s.Subscription, words))
 	readers["webhook"] = func(key, node *yaml.Node) (err error) {
-		var hook Hook
-		if err := f.read(node, keysOf(f, HookOptions, &hook, nil)); err != nil {
+		var given hook
+		if err := f.read(node, keysOf(f, hookOptions, &given, nil)); err != nil {
 			return err
 		}
-		if s.Webhook, err = webhook.New(hook.Scheme, hook.Secrets); err != nil {
+		if s.Webhook, err = webhook.New(given.Scheme, given.Secrets); err != nil {
 			return f.mistake(key, "webhook: %v", err)
 		}
 		return nil

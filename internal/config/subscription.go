@@ -42,8 +42,8 @@ const (
 // DefaultTakeover is how long an instance may be silent before another does its work.
 const DefaultTakeover = 10 * time.Second
 
-// SubscriptionOptions are those of a source with nats, kafka, rabbitmq or folder.
-var SubscriptionOptions = []Option[Subscription]{
+// subscriptionOptions are those of a source with nats, kafka, rabbitmq or folder.
+var subscriptionOptions = []Option[Subscription]{
 	{Name: "document", Arg: "TYPES", Help: "the document type; of several, the first whose where fits takes a record",
 		Set: names(func(s *Subscription) *[]string { return &s.Documents })},
 	{Name: "envelope", Arg: "none|debezium", Default: EnvelopeNone, Help: "what is wrapped around each record",
@@ -65,8 +65,8 @@ type Folder struct {
 	Settle                time.Duration
 }
 
-// FolderOptions are the settings under a source's folder.
-var FolderOptions = []Option[Folder]{
+// folderOptions are the settings under a source's folder.
+var folderOptions = []Option[Folder]{
 	{Name: "path", Arg: "DIR", Help: "the folder to watch", Set: text(func(f *Folder) *string { return &f.Path })},
 	{Name: "pattern", Arg: "GLOB", Default: "*", Help: "take only the files whose names match", Set: parsed(func(text string) (string, error) {
 		_, err := path.Match(text, "")
@@ -109,12 +109,12 @@ func (s *Subscription) over(l Load) Load {
 }
 
 func (f *File) subscriptionKeys(s *Subscription, words lines) keys {
-	*s = defaults(SubscriptionOptions)
-	readers := keysOf(f, SubscriptionOptions, s, words)
-	readers["nats"] = section(f, NATSOptions, &s.NATS, (*NATS).access, "url", "stream")
-	readers["kafka"] = section(f, KafkaOptions, &s.Kafka, (*Kafka).access, "brokers", "topic")
-	readers["rabbitmq"] = section(f, RabbitMQOptions, &s.RabbitMQ, (*RabbitMQ).access, "url", "queue")
-	readers["folder"] = section(f, FolderOptions, &s.Folder, nil, "path")
+	*s = defaults(subscriptionOptions)
+	readers := keysOf(f, subscriptionOptions, s, words)
+	readers["nats"] = section(f, natsOptions, &s.NATS, (*NATS).access, "url", "stream")
+	readers["kafka"] = section(f, kafkaOptions, &s.Kafka, (*Kafka).access, "brokers", "topic")
+	readers["rabbitmq"] = section(f, rabbitMQOptions, &s.RabbitMQ, (*RabbitMQ).access, "url", "queue")
+	readers["folder"] = section(f, folderOptions, &s.Folder, nil, "path")
 	return readers
 }
 

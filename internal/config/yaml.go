@@ -175,7 +175,7 @@ func section[S any](f *File, options []Option[S], into **S, access func(*S) *Acc
 		s := defaults(options)
 		readers := keysOf(f, options, &s, nil)
 		if *into = &s; access != nil {
-			maps.Copy(readers, keysOf(f, AccessOptions, access(&s), nil))
+			maps.Copy(readers, keysOf(f, accessOptions, access(&s), nil))
 		}
 		if err := f.read(node, readers); err != nil {
 			return err

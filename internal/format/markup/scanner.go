@@ -24,8 +24,8 @@ const (
 	CData
 )
 
-// MaxDepth is how deep elements may nest.
-const MaxDepth = 256
+// maxDepth is how deep elements may nest.
+const maxDepth = 256
 
 // byteOrderMark starts each part of a workbook that .NET has written.
 var byteOrderMark = []byte("\ufeff")
@@ -207,8 +207,8 @@ func (s *Scanner) cutStart(data []byte) (kind Kind, size int) {
 		return Done, 0
 	case name == 1 || data[at] == '<':
 		return s.fail("not valid XML: %s is no tag; write a < in text as &lt;", record.Quote(data[:at+1])), at
-	case s.Depth() == MaxDepth:
-		return s.fail("elements are nested more than %d deep, which is the limit", MaxDepth), at
+	case s.Depth() == maxDepth:
+		return s.fail("elements are nested more than %d deep, which is the limit", maxDepth), at
 	}
 	s.Name, s.Body = data[1:name], data[name:at]
 	if s.empty = data[at-1] == '/'; s.empty {

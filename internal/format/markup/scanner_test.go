@@ -78,7 +78,7 @@ func FuzzAgainstTheStandardLibrary(f *testing.F) {
 			t.Fatal("the document ended within its root")
 		}
 		want, refusal := standardOutline(document)
-		if refusal != nil || notXML.MatchString(content) || strings.Count(content, "<") > MaxDepth {
+		if refusal != nil || notXML.MatchString(content) || strings.Count(content, "<") > maxDepth {
 			t.Skip()
 		}
 		if got != want || err != nil {
