@@ -109,6 +109,11 @@ func TestReload(t *testing.T) {
 		r.write("rowdock.yaml", config)
 		s.call("POST", "/v1/reload", "").is(422, says)
 	}
+	const stamped = "documents: {t: {}, u: {table: t, op: update, load_id_column: qty}}\nsources: {a: {token: old, write: [%s]}}"
+	r.write("rowdock.yaml", fmt.Sprintf(stamped, "t, u"))
+	s.call("POST", "/v1/reload", "").is(422, "load_id_column is for files")
+	r.write("rowdock.yaml", fmt.Sprintf(stamped, "t"))
+	s.call("POST", "/v1/reload", "").is(200)
 	must(t, os.Remove(filepath.Join(r.dir, "rowdock.yaml")))
 	s.call("POST", "/v1/reload", "").is(422)
 	s.post(`{"id":1,"qty":1}`, as("old")...).wrote(1)

@@ -77,7 +77,7 @@ func callServer[T any](ctx context.Context, c *client, method, path string, body
 
 // http returns a client that knows the state folder's own server by its very certificate, whatever its address.
 func (c *client) http(f *config.File) *http.Client {
-	certificate, _ := service.Certificate(f)
+	certificate, _ := f.Certificate()
 	if certificate == nil || c.server != "" {
 		return http.DefaultClient
 	}

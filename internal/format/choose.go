@@ -3,6 +3,7 @@ package format
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"path"
@@ -21,7 +22,10 @@ var endings = map[string]Name{
 func Named(name string) Name { return endings[strings.ToLower(path.Ext(name))] }
 
 // signatures start no text. An old or encrypted workbook is the reader's to refuse.
-var signatures = map[string]Name{"PAR1\x15": Parquet, "PK\x03\x04": XLSX, "\xd0\xcf\x11\xe0": XLSX}
+var signatures = []struct {
+	start  string
+	format Name
+}{{"PAR1\x15", Parquet}, {"PK\x03\x04", XLSX}, {"\xd0\xcf\x11\xe0", XLSX}}
 
 func choose(raw *bufio.Reader, name string, o Options) (Name, error) {
 	switch {
@@ -34,12 +38,16 @@ func choose(raw *bufio.Reader, name string, o Options) (Name, error) {
 	if err != nil {
 		return "", err
 	}
-	for signature, format := range signatures {
-		if bytes.HasPrefix(start, []byte(signature)) {
-			return format, nil
+	return cmp.Or(signed(start), Named(name)), nil
+}
+
+func signed(start []byte) Name {
+	for _, s := range signatures {
+		if bytes.HasPrefix(start, []byte(s.start)) {
+			return s.format
 		}
 	}
-	return Named(name), nil
+	return ""
 }
 
 // peek waits for the first n bytes, or for all if there are fewer.
@@ -83,3 +91,9 @@ func sniff(start []byte, named Name, o Options) Name {
 	}
 	return CSV
 }
+
+// Packed reports whether an input starts as those do that hold many times their size.
+func Packed(start []byte) bool { return signed(start) != "" }
+
+// Semicolons reports whether they separate the fields, as where a comma marks decimals.
+func (o Options) Semicolons() bool { return o.CSV.Delimiter == ';' }

@@ -25,7 +25,7 @@ type reading struct {
 }
 
 func (r *reading) over(settings config.Load) config.Load {
-	settings.Semicolons, settings.Elements, settings.Settled = r.Replay.CSV.Delimiter == ';', r.Elements, r.Settled
+	settings.Semicolons, settings.Elements, settings.Settled = r.Replay.Semicolons(), r.Elements, r.Settled
 	return settings
 }
 

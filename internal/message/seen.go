@@ -3,6 +3,7 @@ package message
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -44,7 +45,22 @@ func (c *commit) findSeen(tx store.Tx) error {
 			return err
 		}
 	}
+	if c.Unattended || c.Trial {
+		return c.rejectConflicts()
+	}
 	return nil
+}
+
+// rejectConflicts makes a reject of each message whose id was another's, where no sender could be told of that.
+func (c *commit) rejectConflicts() (err error) {
+	const cause = "its key or id had been used with another body"
+	for _, m := range c.messages[:c.n] {
+		if first := c.firsts[m.ID]; first != nil && first.Fate == Conflict {
+			m.ID = fmt.Sprint(m.ID, "\x00", m.Fingerprint) // so that the reject is not doubled either
+			m.Fault, err = &record.Fault{Code: "key_reused", Cause: cause, Message: cause}, errAgain
+		}
+	}
+	return err
 }
 
 // doubt ends a commit's trust that its messages are new.

@@ -51,7 +51,7 @@ func New(s *service.Service, adminToken string) (*Server, error) {
 }
 
 func (s *Server) readCertificate() error {
-	certificate, err := service.Certificate(s.Config())
+	certificate, err := s.Config().Certificate()
 	if err == nil {
 		s.certificate.Store(certificate)
 	}

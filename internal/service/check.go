@@ -2,8 +2,8 @@ package service
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -17,48 +17,71 @@ import (
 // Check tests a configuration against the database without writing, and says what fits.
 func Check(ctx context.Context, pool *handler.Pool, f *config.File, say func(format string, args ...any)) error {
 	faults := []error{checkQuota(f, f.MaxHandlers)}
-	if _, err := Certificate(f); err != nil {
+	if _, err := f.Certificate(); err != nil {
 		faults = append(faults, err)
 	}
-	try := func(do func(store.Tx) error) bool {
-		err := pool.Read(ctx, do)
-		faults = append(faults, err)
-		return !store.IsTransient(err)
-	}
+	var checks []func(store.Tx) error
 	for _, name := range f.Names() {
-		if !try(func(tx store.Tx) error { return checkType(ctx, tx, f.Documents[name], pool.Dialect(), say) }) {
-			return faults[len(faults)-1]
-		}
+		checks = append(checks, func(tx store.Tx) error { return checkType(ctx, tx, f.Documents[name], pool.Dialect(), say) })
 	}
-	for _, d := range subscribedTypes(f) {
-		if !try(func(tx store.Tx) error { return checkType(ctx, tx, d, pool.Dialect(), func(string, ...any) {}) }) {
-			return faults[len(faults)-1]
-		}
+	for _, name := range slices.Sorted(maps.Keys(f.Sources)) {
+		checks = append(checks, func(tx store.Tx) error { return checkSource(ctx, tx, f, f.Sources[name], pool.Dialect()) })
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.Queries)) {
-		if !try(func(tx store.Tx) error { return checkQuery(ctx, tx, f.Queries[name]) }) {
-			return faults[len(faults)-1]
+		checks = append(checks, func(tx store.Tx) error { return checkQuery(ctx, tx, f.Queries[name]) })
+	}
+	for _, check := range checks {
+		err := pool.Read(ctx, check)
+		if store.IsTransient(err) {
+			return err
+		} else if err != nil && !slices.ContainsFunc(faults, func(known error) bool { return known != nil && known.Error() == err.Error() }) {
+			faults = append(faults, err)
 		}
 	}
 	return errors.Join(faults...)
 }
 
+// CheckBrokers tests a configuration against its brokers and folders, without taking a message.
+func CheckBrokers(ctx context.Context, f *config.File, say func(format string, args ...any)) (faults error) {
+	for _, t := range tasksOf(f) {
+		if found, err := t.check(ctx); err != nil {
+			faults = errors.Join(faults, fmt.Errorf("%s: %w", t.name, err))
+		} else {
+			say("%s: %s", t.name, found)
+		}
+	}
+	return faults
+}
+
 func checkType(ctx context.Context, tx store.Tx, d *config.Document, dialect store.Dialect, say func(string, ...any)) error {
-	table, err := tx.Describe(ctx, store.ParseName(d.Table))
-	switch {
-	case err != nil:
-		return err
-	case table == nil && d.Create == config.CreateMissing && d.Children == nil:
-		say("%s: %s will be created by its first load", d.Name, d.Table)
-		return nil
-	case table == nil:
-		return d.Locate(document.NoTable(d.Table))
-	}
-	plan, err := d.Bind(ctx, tx, table, nil, dialect)
-	if err == nil {
+	plan, err := bindFiles(ctx, tx, d, dialect)
+	if plan != nil && err == nil {
 		say("%s: %s into %s", d.Name, d.Operation(), store.Join(plan.Tree(), ", ", func(p *document.Plan) string { return p.Table.Name.Table }))
+	} else if err == nil {
+		say("%s: %s will be created by its first load", d.Name, d.Table)
 	}
-	return d.Locate(err)
+	return err
+}
+
+// checkSource tests a source's types as that source writes them. A table that it posts to with no configured type may come later.
+func checkSource(ctx context.Context, tx store.Tx, f *config.File, source *config.Source, dialect store.Dialect) error {
+	types, bind := slices.Clone(source.Types), bindMessages
+	if source.Folder != nil {
+		bind = bindFiles
+	}
+	for _, name := range source.Write {
+		if d := f.Documents[name]; d != nil {
+			types = append(types, d)
+		}
+	}
+	for _, d := range types {
+		own := *d
+		own.Load = source.Settings(d)
+		if _, err := bind(ctx, tx, &own, dialect); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // takesCount finds the one place where NULL may not stand in for a parameter.
@@ -78,16 +101,4 @@ func checkQuery(ctx context.Context, tx store.Tx, q *config.Query) error {
 		return document.Mistaken("", "the query %s: %v", q.Name, err)
 	}
 	return err
-}
-
-// Certificate reads the configuration's TLS certificate. It returns nil if there is none.
-func Certificate(f *config.File) (*tls.Certificate, error) {
-	if f.TLSCert == "" && f.TLSKey == "" {
-		return nil, nil
-	}
-	certificate, err := tls.LoadX509KeyPair(f.TLSCert, f.TLSKey)
-	if err != nil {
-		return nil, document.Mistaken("", "tls_cert and tls_key must name a PEM certificate and its key: %v", err)
-	}
-	return &certificate, nil
 }

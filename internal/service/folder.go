@@ -13,7 +13,6 @@ import (
 	"github.com/rowdock/rowdock/internal/ledger"
 	"github.com/rowdock/rowdock/internal/message"
 	"github.com/rowdock/rowdock/internal/mode"
-	"github.com/rowdock/rowdock/internal/source/broker"
 	"github.com/rowdock/rowdock/internal/source/file"
 	"github.com/rowdock/rowdock/internal/source/folder"
 	"github.com/rowdock/rowdock/internal/store"
@@ -26,24 +25,25 @@ type inbox struct {
 	watcher  *folder.Watcher
 	document *config.Document
 	settings config.Load
+	previous file.Previous
 }
 
 func watchFolder(ctx context.Context, s *Service, u *setup, c *source) (err error) {
 	configured := u.Source(c.name)
-	pause := min(max(configured.Folder.Settle/2, shortPause), 500*time.Millisecond)
+	rest := min(max(configured.Folder.Settle/2, shortPause), 500*time.Millisecond)
 	in := inbox{Service: s, source: c, document: configured.Types[0], settings: configured.Settings(configured.Types[0])}
 	in.settings.RetryFor = math.MaxInt64 // an outage fails no file, however long it is
 	for in.watcher == nil {
 		if in.watcher, err = folder.Watch(configured.Folder); err != nil {
 			return err
 		}
-		if c.standBy(in.watcher == nil); in.watcher == nil && !broker.Sleep(ctx, pause) {
+		if c.standBy(in.watcher == nil); in.watcher == nil && !pause(ctx, rest, nil) {
 			return nil
 		}
 	}
 	defer in.watcher.Close()
 	for {
-		if err := in.round(ctx); err != nil || !broker.Sleep(ctx, pause) {
+		if err := in.round(ctx); err != nil || !pause(ctx, rest, nil) {
 			return err
 		}
 	}
@@ -103,7 +103,7 @@ func (in *inbox) take(ctx context.Context, name string) error {
 func (in *inbox) load(ctx context.Context, path string, counts *message.Counts) (fault, err error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	go in.whileOpen(ctx, cancel)
+	go in.whenClosed(ctx, in.source.name, func() { cancel(errClosed) })
 	if err := in.fits(ctx); err != nil {
 		return nil, err
 	}
@@ -116,7 +116,8 @@ func (in *inbox) load(ctx context.Context, path string, counts *message.Counts) 
 		input.Close()
 	}
 	_, denied := errors.AsType[store.Denied](fault)
-	_, disk := errors.AsType[*fs.PathError](fault)
+	failed, disk := errors.AsType[*fs.PathError](fault)
+	disk = disk && (failed.Path != path || !errors.Is(failed, fs.ErrPermission)) // one closed file must not block the others
 	switch {
 	case fault == nil:
 		return nil, nil
@@ -130,7 +131,7 @@ func (in *inbox) load(ctx context.Context, path string, counts *message.Counts) 
 
 func (in *inbox) loadOne(ctx context.Context, input *file.Input, counts *message.Counts) error {
 	loader := file.Loader{
-		Pool: in.source.pool(), LedgerSchema: in.LedgerSchema, Settings: in.settings, Input: input,
+		Pool: in.source.pool(), LedgerSchema: in.LedgerSchema, Settings: in.settings, Input: input, Previous: &in.previous,
 		Say: func(format string, args ...any) { in.source.fail(fmt.Errorf(format, args...)) },
 	}
 	report, err := loader.Run(ctx)
@@ -148,25 +149,12 @@ func (in *inbox) warn(path string, notes []string) {
 	}
 }
 
-// whileOpen interrupts a load when its source is closed. It resumes where it was.
-func (in *inbox) whileOpen(ctx context.Context, interrupt context.CancelCauseFunc) {
-	for ctx.Err() == nil {
-		ruling, changed := in.board.Of(in.source.name)
-		if ruling.Mode != mode.Open {
-			interrupt(errClosed)
-		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-		}
-	}
-}
-
 // fits finds what would fail every file, such as a missing table.
 func (in *inbox) fits(ctx context.Context) error {
 	return in.Books(ctx, func(ctx context.Context, _ *ledger.Ledger, tx store.Tx) error {
 		d := *in.document
 		d.Load = in.settings
-		return checkType(ctx, tx, &d, in.Pool.Dialect(), func(string, ...any) {})
+		_, err := bindFiles(ctx, tx, &d, in.Pool.Dialect())
+		return err
 	})
 }

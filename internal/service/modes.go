@@ -81,3 +81,18 @@ func (s *Service) resume(name string) {
 		}
 	}
 }
+
+// whenClosed calls interrupt if a source is closed before ctx ends.
+func (s *Service) whenClosed(ctx context.Context, name string, interrupt func()) {
+	for ctx.Err() == nil {
+		ruling, changed := s.board.Of(name)
+		if ruling.Mode != mode.Open {
+			interrupt()
+			return
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+		}
+	}
+}

@@ -70,7 +70,7 @@ func (p *pump) tend(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if p.source.showLag(waiting + int64(len(p.inbox.Held()))); !broker.Sleep(ctx, min(time.Second, p.books.Takeover/5)) {
+		if p.source.showLag(waiting + int64(len(p.inbox.Held()))); !pause(ctx, min(time.Second, p.books.Takeover/5), nil) {
 			return nil
 		}
 	}
@@ -123,7 +123,7 @@ func (p *pump) linger(held []*broker.Delivery) time.Duration {
 // They stay in hand meanwhile, so an outage uses up none of their delivery attempts.
 func (p *pump) persist(ctx context.Context) error {
 	const quietTries = 2 // a deadlock or a lost race is no news
-	var pauses backoff
+	pauses := newPauses()
 	for began, tries := time.Now(), 1; ctx.Err() == nil; tries++ {
 		held := p.inbox.Held()
 		n, err := p.commit(held)
@@ -132,10 +132,8 @@ func (p *pump) persist(ctx context.Context) error {
 			p.inbox.Remove(n)
 			return cmp.Or(err, failure)
 		}
-		_, misfit := errors.AsType[broker.Stop](err)
-		_, stop := errors.AsType[message.Stop](err)
 		switch overtaken := errors.Is(err, ledger.ErrOvertaken); {
-		case err == nil || misfit || stop:
+		case err == nil || halts(err):
 			return err
 		case overtaken && !slices.ContainsFunc(held, func(d *broker.Delivery) bool { return d.Part.Revoked() }):
 			return err
@@ -144,7 +142,7 @@ func (p *pump) persist(ctx context.Context) error {
 		case !overtaken && tries > quietTries:
 			p.source.fail(err)
 		}
-		pauses.wait(ctx)
+		pause(ctx, pauses.NextBackOff(), nil)
 	}
 	return nil
 }

@@ -3,14 +3,12 @@ package service
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/rowdock/rowdock/internal/ledger"
 	"github.com/rowdock/rowdock/internal/message"
 	"github.com/rowdock/rowdock/internal/mode"
-	"github.com/rowdock/rowdock/internal/record"
 	"github.com/rowdock/rowdock/internal/source/broker"
 	"github.com/rowdock/rowdock/internal/store"
 )
@@ -69,38 +67,18 @@ func through(held []*broker.Delivery, n int) []*broker.Delivery {
 
 func (p *pump) write(held []*broker.Delivery) (int, error) {
 	var committed func()
-	for {
-		n, err := write(p.writer, p.setup, p.messages, func(ctx context.Context, tx store.Tx, n int) error {
-			if err := rejectReusedIDs(p.messages[:n]); err != nil {
-				return err
-			}
-			l, err := p.Ledger(ctx)
-			if err == nil {
-				committed, err = broker.Advance(ctx, l, tx, through(held, n))
-			}
-			return err
-		})
-		if errors.Is(err, errConflict) {
-			continue
-		} else if _, stop := errors.AsType[message.Stop](err); err != nil && !stop || n == 0 {
-			return 0, err
+	n, err := write(p.writer, p.setup, p.messages, func(ctx context.Context, tx store.Tx, n int) error {
+		l, err := p.Ledger(ctx)
+		if err == nil {
+			committed, err = broker.Advance(ctx, l, tx, through(held, n))
 		}
-		committed()
-		return len(through(held, n)), err
+		return err
+	})
+	if _, stop := errors.AsType[message.Stop](err); err != nil && !stop || n == 0 {
+		return 0, err
 	}
-}
-
-// rejectReusedIDs makes a reject of each message whose id was another's, rather than drop it
-// as a repeat. If there is one, it returns errConflict, for the messages to be written anew.
-func rejectReusedIDs(messages []*message.Message) (err error) {
-	const cause = "its id had been used with another body"
-	for _, m := range messages {
-		if m.Fate == message.Conflict {
-			m.ID = fmt.Sprint(m.ID, "\x00", m.Fingerprint) // so that the reject is not doubled either
-			m.Fault, err = &record.Fault{Code: "key_reused", Cause: cause, Message: cause}, errConflict
-		}
-	}
-	return err
+	committed()
+	return len(through(held, n)), err
 }
 
 // pass moves the positions past deliveries, and writes nothing else.

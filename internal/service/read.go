@@ -24,7 +24,7 @@ func (s *Service) Plan(ctx context.Context, typeName string) (plan *document.Pla
 		return nil, err
 	}
 	err = s.Books(ctx, func(ctx context.Context, _ *ledger.Ledger, tx store.Tx) (err error) {
-		if plan, err = bind(ctx, tx, d, s.Pool.Dialect()); plan == nil && err == nil {
+		if plan, err = bindMessages(ctx, tx, d, s.Pool.Dialect()); plan == nil && err == nil {
 			return fmt.Errorf("%w: %s has no table until its first document", ErrNoType, d.Name)
 		}
 		return err

@@ -11,7 +11,6 @@ import (
 	"github.com/rowdock/rowdock/internal/message"
 	"github.com/rowdock/rowdock/internal/mode"
 	"github.com/rowdock/rowdock/internal/mode/deferred"
-	"github.com/rowdock/rowdock/internal/record"
 	"github.com/rowdock/rowdock/internal/store"
 )
 
@@ -28,20 +27,20 @@ func (s *Service) startReplay(c *source) <-chan struct{} {
 	}
 	c.replaying = make(chan struct{})
 	s.running.Go(func() {
-		var pause time.Duration
+		var rest time.Duration
 		err := s.replay(c)
 		if _, stop := errors.AsType[message.Stop](err); stop {
 			c.halt(fmt.Errorf("deferred documents: %w", err))
 		} else if err != nil {
-			if pause = 5 * time.Second; store.IsTransient(err) {
-				pause = lookEvery
+			if rest = 5 * time.Second; store.IsTransient(err) {
+				rest = lookEvery
 			}
 			c.fail(fmt.Errorf("deferred documents: %w", err))
 		}
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		close(c.replaying)
-		c.replaying, c.replayAt = nil, time.Now().Add(pause)
+		c.replaying, c.replayAt = nil, time.Now().Add(rest)
 	})
 	return c.replaying
 }
@@ -80,17 +79,13 @@ func (s *Service) replay(c *source) error {
 			}
 			var moved ledger.Bookmark
 			n, err := write(writer, u, messages, func(ctx context.Context, tx store.Tx, n int) (err error) {
-				if err := rejectConflicts(messages[:n]); err != nil {
-					return err
-				}
 				moved = at
 				moved.Position = entries[n-1].Number
 				moved, err = books.Move(ctx, tx, moved)
 				return err
 			})
-			if s.board.Leave(c.name); errors.Is(err, errConflict) {
-				continue
-			} else if _, stop := errors.AsType[message.Stop](err); stop {
+			s.board.Leave(c.name)
+			if _, stop := errors.AsType[message.Stop](err); stop {
 				return errors.Join(err, s.queue.Written(c.name, moved.Position))
 			} else if err != nil {
 				return fmt.Errorf("at %d: %w", entries[0].Number, err)
@@ -117,18 +112,4 @@ func messagesOf(entries []deferred.Entry, typeNamed func(string) (*config.Docume
 		messages = append(messages, &message.Message{Content: e.Content, Types: []*config.Document{d}})
 	}
 	return messages, nil
-}
-
-var errConflict = store.Transient{Err: errors.New("a key was used before")}
-
-// rejectConflicts makes a reject of each message whose key turns out to be another's.
-// If there is one, it returns errConflict, for the messages to be written anew.
-func rejectConflicts(messages []*message.Message) (err error) {
-	const cause = "its Idempotency-Key had been used with another body"
-	for _, m := range messages {
-		if m.Fate == message.Conflict {
-			m.ID, m.Fault, err = "", &record.Fault{Code: "key_reused", Cause: cause, Message: cause}, errConflict
-		}
-	}
-	return err
 }

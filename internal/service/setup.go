@@ -14,7 +14,6 @@ import (
 	"github.com/rowdock/rowdock/internal/document"
 	"github.com/rowdock/rowdock/internal/group"
 	"github.com/rowdock/rowdock/internal/ledger"
-	"github.com/rowdock/rowdock/internal/message"
 	"github.com/rowdock/rowdock/internal/store"
 )
 
@@ -165,14 +164,4 @@ func (s *Service) typeNamed(ctx context.Context, u *setup, name string, vouched 
 		u.types[name] = u.TableType(name)
 	}
 	return u.types[name], nil
-}
-
-// bind looks at a type's tables. It returns nil for one that is still to be created.
-func bind(ctx context.Context, tx store.Tx, d *config.Document, dialect store.Dialect) (*document.Plan, error) {
-	table, err := tx.Describe(ctx, store.ParseName(d.Table))
-	if err != nil {
-		return nil, err
-	}
-	plan, err := message.Bind(ctx, tx, &d.Load, table, dialect)
-	return plan, d.Locate(err)
 }

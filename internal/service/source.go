@@ -12,9 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/rowdock/rowdock/internal/config"
 	"github.com/rowdock/rowdock/internal/handler"
-	"github.com/rowdock/rowdock/internal/message"
 	"github.com/rowdock/rowdock/internal/store"
 )
 
@@ -121,38 +119,36 @@ func (c *source) resume() {
 	c.stopped, c.replayAt = false, time.Time{}
 }
 
-// writer makes a writer for a source. adjust has the last word on its settings.
-func (s *Service) writer(u *setup, c *source, adjust func(*config.Load)) *message.Writer {
-	configured := u.Source(c.name)
-	return &message.Writer{
-		DB: c, Dialect: s.Pool.Dialect(), Ledger: s.Ledger, Source: c.name, IDField: configured.IDField, KeepIDs: u.KeepKeys,
-		Settings: func(d *config.Document) config.Load {
-			settings := configured.Settings(d)
-			adjust(&settings)
-			return settings
-		},
-		Committed: func(d *config.Document, counts message.Counts) {
-			c.count(d.Name, func(total *Counts) {
-				total.Add(counts)
-				c.trouble.Ongoing = c.stopped
-			})
-			if d.Publish {
-				s.poke()
-			}
-		},
+// Fetching is how a source stands whose documents Rowdock fetches or publishes.
+type Fetching struct {
+	Kind    string `json:"kind,omitempty"`
+	Lag     *int64 `json:"lag,omitempty"`     // messages, files or changes that wait; nil if not known
+	Standby bool   `json:"standby,omitempty"` // another instance does the work
+}
+
+func (c *source) show(change func(*Fetching)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	change(&c.fetching)
+}
+
+func (c *source) showLag(n int64) { c.show(func(f *Fetching) { f.Lag = &n }) }
+
+func (c *source) standBy(on bool) {
+	if c.show(func(f *Fetching) { f.Standby = on }); on {
+		c.mended()
 	}
 }
 
-// write is one Write that a shutdown does not interrupt. It has more time for more bytes.
-func write(w *message.Writer, u *setup, messages []*message.Message, mark message.Mark) (n int, err error) {
-	const bytesPerSecond = 100 << 10
-	size := 0
-	for _, m := range messages {
-		size += len(m.Body)
-	}
-	err = within(context.Background(), u.QueryTimeout+time.Duration(size/bytesPerSecond)*time.Second, func(ctx context.Context) error {
-		n, err = w.Write(ctx, messages, mark)
-		return err
-	})
-	return n, err
+// mended notes that the source's last failure is over.
+func (c *source) mended() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.trouble.Ongoing = c.stopped
+}
+
+func (c *source) halted() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.stopped
 }

@@ -3,7 +3,6 @@ package service
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/rowdock/rowdock/internal/config"
@@ -56,10 +55,7 @@ func (t *Trial) Try(ctx context.Context, entries []deferred.Entry, show func(def
 	for len(entries) > 0 {
 		messages, err := messagesOf(entries, t.typeNamed)
 		for n := 0; len(messages) > 0 && err == nil; messages, entries = messages[n:], entries[n:] {
-			n, err = writer.Write(ctx, messages, func(_ context.Context, _ store.Tx, n int) error { return rejectConflicts(messages[:n]) })
-			if errors.Is(err, errConflict) {
-				n, err = 0, nil
-			} else if err != nil {
+			if n, err = writer.Write(ctx, messages, nil); err != nil {
 				break
 			}
 			for i, m := range messages[:n] {

@@ -151,7 +151,7 @@ func (s *Service) LoadUpload(id string, to Destination) (shown Upload, err error
 	ctx, stop := context.WithCancelCause(s.stopping)
 	l := &uploadLoad{loader: loader, stop: stop, table: loader.Settings.Table, status: Loading}
 	u.load, u.users = l, u.users+1
-	s.running.Go(func() { s.stopWhenClosed(ctx, stop) })
+	s.running.Go(func() { s.whenClosed(ctx, AdminSource, func() { stop(ErrAdminClosed) }) })
 	s.running.Go(func() {
 		defer all.release(u)
 		defer s.board.Leave(AdminSource)
@@ -159,19 +159,6 @@ func (s *Service) LoadUpload(id string, to Destination) (shown Upload, err error
 		s.runUpload(ctx, l)
 	})
 	return u.shown(), nil
-}
-
-func (s *Service) stopWhenClosed(ctx context.Context, stop context.CancelCauseFunc) {
-	for ctx.Err() == nil {
-		ruling, changed := s.board.Of(AdminSource)
-		if ruling.Mode != mode.Open {
-			stop(ErrAdminClosed)
-		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-		}
-	}
 }
 
 func (s *Service) runUpload(ctx context.Context, l *uploadLoad) {

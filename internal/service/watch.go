@@ -22,20 +22,10 @@ func (s *Service) poke() {
 	}
 }
 
-// pause waits, and reports whether the instance goes on.
-func (s *Service) pause(d time.Duration, or <-chan struct{}) bool {
-	select {
-	case <-time.After(d):
-	case <-or:
-	case <-s.stopping.Done():
-	}
-	return s.stopping.Err() == nil
-}
-
 // watch keeps the instance in step with the database.
 func (s *Service) watch() {
 	const rest = 20 * time.Millisecond // between looks, however busy a feed is
-	for s.pause(rest, nil) && s.pause(lookEvery-rest, s.wake) {
+	for pause(s.stopping, rest, nil) && pause(s.stopping, lookEvery-rest, s.wake) {
 		if s.sync() != nil {
 			continue
 		}
@@ -134,29 +124,6 @@ func (s *Service) register(ctx context.Context) error {
 	}
 	u.published.Store(true)
 	return nil
-}
-
-// tidy removes the ids and changes that have been kept long enough.
-func (s *Service) tidy() {
-	for s.pause(min(time.Minute, max(time.Second, s.Config().Briefest()/2)), nil) {
-		// A deferred document's key must last until its replay.
-		if before, err := s.queue.Before(); err == nil {
-			s.expire((*ledger.Ledger).ExpireSeen, before)
-		}
-		s.expire((*ledger.Ledger).ExpireChanges, time.Now())
-	}
-}
-
-func (s *Service) expire(some func(*ledger.Ledger, context.Context, store.Tx, time.Time) (bool, error), until time.Time) {
-	for more := s.outage.Load() == nil; more; {
-		err := s.Amend(s.stopping, func(ctx context.Context, l *ledger.Ledger, tx store.Tx) (err error) {
-			more, err = some(l, ctx, tx, until)
-			return err
-		})
-		if more = more && err == nil; err != nil && !store.IsTransient(err) && s.stopping.Err() == nil {
-			s.Log.Error("old keys and changes cannot be removed", "error", err)
-		}
-	}
 }
 
 // Ready says why the instance can neither write nor defer, or returns nil.

@@ -29,7 +29,7 @@ type spellingState struct {
 
 // NoteFormat tells the settings what the input's format means for its values.
 func NoteFormat(s *config.Load, r *format.Reader) {
-	s.Semicolons, s.Elements = r.Replay.CSV.Delimiter == ';', r.Format == format.XML
+	s.Semicolons, s.Elements = r.Replay.Semicolons(), r.Format == format.XML
 }
 
 // settlesAfter reports whether an attempt's error calls for the pass, and if so asks for it.

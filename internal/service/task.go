@@ -3,11 +3,12 @@ package service
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/cenkalti/backoff/v5"
 
 	"github.com/rowdock/rowdock/internal/config"
 	"github.com/rowdock/rowdock/internal/ledger"
@@ -73,21 +74,19 @@ func (s *Service) subscribe() {
 // attend runs one session after another. None starts while it could not write, since messages would only use up their attempts.
 func (s *Service) attend(ctx context.Context, u *setup, c *source, t task) {
 	defer c.show(func(f *Fetching) { *f = Fetching{} })
-	var pauses backoff
+	pauses := newPauses()
 	for ctx.Err() == nil {
-		ruling, _ := s.board.Of(c.name)
+		ruling, changed := s.board.Of(c.name)
 		if c.halted() || s.outage.Load() != nil || t.kind != feedKind && paused(ruling) {
-			broker.Sleep(ctx, shortPause)
+			pause(ctx, shortPause, changed)
 			continue
 		}
 		began := time.Now()
 		err := t.session(ctx, s, u, c)
 		c.show(func(f *Fetching) { *f = Fetching{Kind: f.Kind} })
-		_, misfit := errors.AsType[broker.Stop](err)
-		_, stop := errors.AsType[message.Stop](err)
 		switch {
 		case ctx.Err() != nil:
-		case misfit || stop:
+		case halts(err):
 			c.halt(err)
 		case errors.Is(err, ledger.ErrOvertaken):
 			c.log.Info("a source's position has been taken over or set; it starts again from the ledger")
@@ -95,9 +94,9 @@ func (s *Service) attend(ctx context.Context, u *setup, c *source, t task) {
 			c.fail(err)
 		}
 		if time.Since(began) > longPause {
-			pauses = 0
+			pauses.Reset()
 		}
-		pauses.wait(ctx)
+		pause(ctx, pauses.NextBackOff(), nil)
 	}
 }
 
@@ -108,12 +107,15 @@ func paused(r mode.Ruling) bool { return r.Mode != mode.Open && !discards(r) }
 
 const shortPause, longPause = 50 * time.Millisecond, 3 * time.Second
 
-// backoff is the last of some pauses, each twice as long as the one before.
-type backoff time.Duration
+func newPauses() *backoff.ExponentialBackOff {
+	return &backoff.ExponentialBackOff{InitialInterval: shortPause, MaxInterval: longPause, Multiplier: 2}
+}
 
-func (b *backoff) wait(ctx context.Context) {
-	*b = backoff(min(max(shortPause, 2*time.Duration(*b)), longPause))
-	broker.Sleep(ctx, time.Duration(*b))
+// halts reports whether an error calls for an operator, rather than for another try.
+func halts(err error) bool {
+	_, misfit := errors.AsType[broker.Stop](err)
+	_, stop := errors.AsType[message.Stop](err)
+	return misfit || stop
 }
 
 // books starts a session, which ends when they are closed.
@@ -123,64 +125,4 @@ func (s *Service) books(ctx context.Context, c *source, takeover time.Duration) 
 		Source: c.name, Instance: s.queue.Identity, Takeover: takeover, Log: c.log,
 		Read: s.Books, Amend: s.Amend, Standby: c.standBy, End: end,
 	}
-}
-
-// Fetching is how a source stands whose documents Rowdock fetches or publishes.
-type Fetching struct {
-	Kind    string `json:"kind,omitempty"`
-	Lag     *int64 `json:"lag,omitempty"`     // messages, files or changes that wait; nil if not known
-	Standby bool   `json:"standby,omitempty"` // another instance does the work
-}
-
-func (c *source) show(change func(*Fetching)) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	change(&c.fetching)
-}
-
-func (c *source) showLag(n int64) { c.show(func(f *Fetching) { f.Lag = &n }) }
-
-func (c *source) standBy(on bool) {
-	if c.show(func(f *Fetching) { f.Standby = on }); on {
-		c.mended()
-	}
-}
-
-// mended notes that the source's last failure is over.
-func (c *source) mended() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.trouble.Ongoing = c.stopped
-}
-
-func (c *source) halted() bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.stopped
-}
-
-// subscribedTypes returns the document types that subscriptions write otherwise than the configuration's own.
-func subscribedTypes(f *config.File) (types []*config.Document) {
-	for _, name := range slices.Sorted(maps.Keys(f.Sources)) {
-		source := f.Sources[name]
-		for _, d := range source.Types {
-			if source.Mirrors() || f.Documents[d.Name] == nil {
-				own := *d
-				own.Load, types = source.Settings(d), append(types, &own)
-			}
-		}
-	}
-	return types
-}
-
-// CheckBrokers tests a configuration against its brokers and folders, without taking a message.
-func CheckBrokers(ctx context.Context, f *config.File, say func(format string, args ...any)) (faults error) {
-	for _, t := range tasksOf(f) {
-		if found, err := t.check(ctx); err != nil {
-			faults = errors.Join(faults, fmt.Errorf("%s: %w", t.name, err))
-		} else {
-			say("%s: %s", t.name, found)
-		}
-	}
-	return faults
 }
