@@ -72,6 +72,30 @@ func TestReadDocuments(t *testing.T) {
 	})
 }
 
+// Reads that arrive together share a query.
+func TestEachOfManyReadersGetsItsOwnAnswer(t *testing.T) {
+	eachStore(t, func(t *testing.T, r *rig) {
+		r.exec(shopTables)
+		s := r.serve(shopConfig)
+		s.post(numbered(1, 9, `{"op":1,"id":#,"customer":{"name":"c#"},"lines":[{"sku":"a","qty":#}]}`)).wrote(9)
+		keys := strings.Fields("1 2 3 3 4 5 6 7 8 9 07 8.0 99 x 1/2")
+		alone := map[string]reply{}
+		for _, key := range keys {
+			alone[key] = s.get("/v1/documents/t/" + key)
+		}
+		_, err := together(2*len(keys), func(i int) (got reply, err error) {
+			for n := 0; n < 10 && err == nil; n++ {
+				key := keys[(i+n)%len(keys)]
+				if got, err = s.try("GET", "/v1/documents/t/"+key, ""); err == nil && (got.status != alone[key].status || got.body != alone[key].body) {
+					err = fmt.Errorf("%s: got %s, and alone %s", key, got.body, alone[key].body)
+				}
+			}
+			return got, err
+		})
+		must(t, err)
+	})
+}
+
 func TestKeysOfEveryShape(t *testing.T) {
 	eachStore(t, func(t *testing.T, r *rig) {
 		r.exec("CREATE TABLE t (a varchar(9), b date, at {instant}, ok boolean, PRIMARY KEY (a, b)); CREATE TABLE log (n integer)")

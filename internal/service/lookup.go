@@ -36,17 +36,13 @@ func (s *Service) Get(ctx context.Context, typeName string, key []string) ([]byt
 	return l.document, l.err
 }
 
+// lookUp answers the first of the waiting reads.
 func (s *Service) lookUp(typeName string, waiting []*lookup) (done int) {
-	const most = 64
+	const most = 256
 	for waiting = waiting[:min(len(waiting), most)]; ; waiting = waiting[:max(1, done)] {
-		_, err := s.Documents(context.Background(), typeName, func(ctx context.Context, r *query.Reader) ([]byte, error) {
-			for done = 0; done < len(waiting); done++ {
-				l := waiting[done]
-				if l.document, l.err = r.Get(ctx, l.key); l.err != nil && !errors.Is(l.err, query.ErrNotFound) {
-					return nil, l.err
-				}
-			}
-			return nil, nil
+		_, err := s.Documents(context.Background(), typeName, func(ctx context.Context, r *query.Reader) (_ []byte, err error) {
+			done, err = answerAll(ctx, r, waiting)
+			return nil, err
 		})
 		// Any other error may be one reader's, and has ended the transaction for all.
 		if err == nil || len(waiting) == 1 || store.IsTransient(err) {
@@ -58,4 +54,25 @@ func (s *Service) lookUp(typeName string, waiting []*lookup) (done int) {
 			done = 0
 		}
 	}
+}
+
+// answerAll returns, with an error, how many of the reads are worth trying together again.
+func answerAll(ctx context.Context, r *query.Reader, waiting []*lookup) (int, error) {
+	keys := make([][]string, len(waiting))
+	for i, l := range waiting {
+		keys[i] = l.key
+	}
+	documents, err := r.GetTogether(ctx, keys)
+	if err != nil {
+		return len(waiting) / 2, err
+	}
+	for i, l := range waiting {
+		if l.document, l.err = documents[i], nil; l.document == nil {
+			l.document, l.err = r.Get(ctx, l.key)
+		}
+		if l.err != nil && !errors.Is(l.err, query.ErrNotFound) {
+			return i, l.err
+		}
+	}
+	return len(waiting), nil
 }
