@@ -26,6 +26,7 @@ type inbox struct {
 	document *config.Document
 	settings config.Load
 	previous file.Previous
+	fitted   bool // the last file was loaded, so the table needs no look of its own
 }
 
 func watchFolder(ctx context.Context, s *Service, u *setup, c *source) (err error) {
@@ -104,8 +105,10 @@ func (in *inbox) load(ctx context.Context, path string, counts *message.Counts) 
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	go in.whenClosed(ctx, in.source.name, func() { cancel(errClosed) })
-	if err := in.fits(ctx); err != nil {
-		return nil, err
+	if !in.fitted {
+		if err := in.fits(ctx); err != nil {
+			return nil, err
+		}
 	}
 	inputs, notes, fault := file.Find(ctx, path, in.settings.Reading)
 	in.warn(path, notes)
@@ -115,6 +118,7 @@ func (in *inbox) load(ctx context.Context, path string, counts *message.Counts) 
 		}
 		input.Close()
 	}
+	in.fitted = fault == nil
 	_, denied := errors.AsType[store.Denied](fault)
 	failed, disk := errors.AsType[*fs.PathError](fault)
 	disk = disk && (failed.Path != path || !errors.Is(failed, fs.ErrPermission)) // one closed file must not block the others

@@ -14,6 +14,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"sort"
+	"strconv"
 	"strings"
 	"time"
 
@@ -150,12 +152,23 @@ func (w *Watcher) move(from, folder string) (string, error) {
 	folder = filepath.Join(w.Path, folder)
 	err := os.MkdirAll(folder, 0o777)
 	stem, endings, dotted := strings.Cut(filepath.Base(from), ".")
-	to := filepath.Join(folder, filepath.Base(from))
-	for n := 2; exists(to); n++ {
-		if to = filepath.Join(folder, fmt.Sprint(stem, ".", n)); dotted {
-			to += "." + endings
+	numbered := func(n int) string {
+		name := stem
+		if n > 1 {
+			name += "." + strconv.Itoa(n)
 		}
+		if dotted {
+			name += "." + endings
+		}
+		return filepath.Join(folder, name)
 	}
+	// A name may have come a million times, so the numbers are not tried in turn.
+	free := 1
+	for exists(numbered(free)) {
+		free *= 2
+	}
+	taken := free / 2
+	to := numbered(taken + 1 + sort.Search(free-taken-1, func(i int) bool { return !exists(numbered(taken + 1 + i)) }))
 	return to, cmp.Or(err, os.Rename(from, to))
 }
 
