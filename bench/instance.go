@@ -70,7 +70,7 @@ func (i *instance) call(ctx context.Context, method, path string, body io.Reader
 	}
 	defer response.Body.Close()
 	answer, err := io.ReadAll(response.Body)
-	if response.StatusCode != http.StatusOK {
+	if response.StatusCode != http.StatusOK && response.StatusCode != http.StatusMultiStatus {
 		err = fmt.Errorf("%s %s: %.300s", method, path, answer)
 	}
 	return string(answer), err
