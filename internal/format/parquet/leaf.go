@@ -10,6 +10,7 @@ import (
 
 // leaf reads one column's values.
 type leaf struct {
+	column *parquet.Column
 	values parquet.ColumnChunkValueReader // nil at the end of a row group
 	buffer [256]parquet.Value
 	ready  []parquet.Value

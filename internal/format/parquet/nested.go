@@ -39,7 +39,7 @@ func (p *Reader) newNode(c *parquet.Column, schema *[]format.SchemaElement) (*no
 		repeated: c.Repeated(), definition: c.MaxDefinitionLevel(), repetition: c.MaxRepetitionLevel(),
 	}
 	if c.Leaf() {
-		l := &leaf{}
+		l := &leaf{column: c}
 		l.spell, l.form = spellerOf(c.Type(), element)
 		n.leaves, p.leaves = []*leaf{l}, append(p.leaves, l)
 		return n, nil

@@ -37,9 +37,6 @@ func NewReader(r io.ReaderAt, size int64, maxRecord int, allowance *expansion.Al
 	if err != nil {
 		return nil, damaged(err)
 	}
-	if err := vet(r, file.Metadata(), allowance); err != nil {
-		return nil, err
-	}
 	p = &Reader{groups: file.RowGroups(), maxRecord: maxRecord, allowance: allowance}
 	schema := []format.SchemaElement(file.Metadata().Schema[1:])
 	for _, column := range file.Root().Columns() {
@@ -53,7 +50,7 @@ func NewReader(r io.ReaderAt, size int64, maxRecord int, allowance *expansion.Al
 		return nil, fmt.Errorf("the file has %d columns, and from 1 to %d can be read", len(p.leaves), record.MaxNames)
 	}
 	p.writer = json.NewWriter(p.header)
-	return p, nil
+	return p, vet(r, file.Metadata().RowGroups, p.leaves, allowance)
 }
 
 func damaged(err error) error {
