@@ -33,6 +33,10 @@ type Reader struct {
 // NewReader reads the file's schema.
 func NewReader(r io.ReaderAt, size int64, maxRecord int, allowance *expansion.Allowance) (p *Reader, err error) {
 	defer recoverDamage(&err)
+	vet := newVetter(r, allowance)
+	if err := vet.footer(size); err != nil {
+		return nil, err
+	}
 	file, err := parquet.OpenFile(r, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(32<<10))
 	if err != nil {
 		return nil, damaged(err)
@@ -50,7 +54,7 @@ func NewReader(r io.ReaderAt, size int64, maxRecord int, allowance *expansion.Al
 		return nil, fmt.Errorf("the file has %d columns, and from 1 to %d can be read", len(p.leaves), record.MaxNames)
 	}
 	p.writer = json.NewWriter(p.header)
-	return p, vet(r, file.Metadata().RowGroups, p.leaves, allowance)
+	return p, vet.pages(file.Metadata().RowGroups, p.leaves)
 }
 
 func damaged(err error) error {

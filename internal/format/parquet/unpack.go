@@ -16,8 +16,8 @@ import (
 
 // unpacker decompresses pages within a size, which the library's own codecs cannot.
 type unpacker struct {
-	buffer []byte
-	zstd   *zstd.Decoder
+	unpacked []byte
+	zstd     *zstd.Decoder
 }
 
 var errLonger = errors.New("it is longer than its header says")
@@ -26,8 +26,8 @@ func (u *unpacker) unpack(codec format.CompressionCodec, packed []byte, most int
 	if codec == format.Uncompressed || len(packed) == 0 {
 		return packed, nil
 	}
-	u.buffer = slices.Grow(u.buffer[:0], most)
-	page = u.buffer[:most:most]
+	u.unpacked = slices.Grow(u.unpacked[:0], most)
+	page = u.unpacked[:most:most]
 	var r io.Reader
 	switch codec {
 	case format.Lz4Raw:

@@ -3,7 +3,7 @@ package parquet
 import (
 	"bufio"
 	"cmp"
-	"errors"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"slices"
@@ -23,29 +23,46 @@ import (
 // maxHeld bounds the memory for a message's pages: each column's dictionary, and one page of its values.
 const maxHeld = 256 << 20
 
-var errHeld = fmt.Errorf("its pages need more than %s at once, which is the limit for a message; write smaller pages, or load it as a file", record.Size(maxHeld))
+var errHeld = fmt.Errorf("reading it takes more than %s at once, which is the limit for a message; send it in parts, or load it as a file", record.Size(maxHeld))
 
 type vetter struct {
-	in        *bufio.Reader
+	file      io.ReaderAt
 	allowance *expansion.Allowance // nil for a file
-	packed    []byte
+	buffer    []byte
+	skimmer
 	unpacker
 }
 
-func vet(file io.ReaderAt, groups []format.RowGroup, leaves []*leaf, allowance *expansion.Allowance) error {
-	v := vetter{in: bufio.NewReader(nil), allowance: allowance}
+func newVetter(file io.ReaderAt, allowance *expansion.Allowance) *vetter {
+	return &vetter{file: file, allowance: allowance, skimmer: skimmer{in: bufio.NewReader(nil)}}
+}
+
+// footer leaves a file without one for the library to refuse.
+func (v *vetter) footer(size int64) error {
+	var end [8]byte
+	if n, _ := v.file.ReadAt(end[:], size-8); n < 8 || string(end[4:]) != "PAR1" {
+		return nil
+	}
+	length := int64(binary.LittleEndian.Uint32(end[:]))
+	if v.skim(io.NewSectionReader(v.file, size-8-length, length)); v.allowance != nil && v.memory > maxHeld {
+		return errHeld
+	}
+	return nil
+}
+
+func (v *vetter) pages(groups []format.RowGroup, leaves []*leaf) error {
 	for _, group := range groups {
 		held := 0
 		for i, l := range leaves {
-			if allowance == nil && l.column.Compression().CompressionCodec() != format.Lz4Raw {
+			if v.allowance == nil && l.column.Compression().CompressionCodec() != format.Lz4Raw {
 				continue
 			}
 			chunk := &group.Columns[i].MetaData
-			v.in.Reset(io.NewSectionReader(file, cmp.Or(chunk.DictionaryPageOffset, chunk.DataPageOffset), chunk.TotalCompressedSize))
-			size, err := v.chunk(l.column)
+			start := cmp.Or(chunk.DictionaryPageOffset, chunk.DataPageOffset)
+			size, err := v.chunk(l.column, start, start+chunk.TotalCompressedSize)
 			if held += size; err != nil {
 				return err
-			} else if allowance != nil && held > maxHeld {
+			} else if v.allowance != nil && held > maxHeld {
 				return errHeld
 			}
 		}
@@ -54,17 +71,18 @@ func vet(file io.ReaderAt, groups []format.RowGroup, leaves []*leaf, allowance *
 }
 
 // chunk returns about how much memory the pages of one column take at once.
-func (v *vetter) chunk(c *parquet.Column) (int, error) {
+func (v *vetter) chunk(c *parquet.Column, at, end int64) (int, error) {
 	var dictionary, largest int
-	for headers := thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(v.in)); ; {
+	for at < end {
 		var h format.PageHeader
-		if _, err := v.in.Peek(1); err == io.EOF {
-			return dictionary + largest, nil
-		} else if headers.Decode(&h) != nil {
-			return 0, damaged(errors.New("a page's header cannot be read"))
+		length := v.skim(io.NewSectionReader(v.file, at, end-at))
+		if err := v.allowance.Spend(int(length)); err != nil {
+			return 0, err
+		} else if thrift.Unmarshal(new(thrift.CompactProtocol), v.read(at, length), &h) != nil {
+			return 0, damaged(errSkim)
 		}
-		size, err := v.page(c, &h)
-		if err != nil {
+		size, err := v.page(c, &h, at+length)
+		if at += length + int64(h.CompressedPageSize); err != nil {
 			return 0, err
 		} else if h.Type == format.DictionaryPage {
 			dictionary = max(dictionary, size)
@@ -72,18 +90,24 @@ func (v *vetter) chunk(c *parquet.Column) (int, error) {
 			largest = max(largest, size)
 		}
 	}
+	return dictionary + largest, nil
 }
 
-func (v *vetter) page(c *parquet.Column, h *format.PageHeader) (memory int, err error) {
+// read returns bytes that last until the next call.
+func (v *vetter) read(at, length int64) stream {
+	v.buffer = slices.Grow(v.buffer[:0], int(length))[:length]
+	if n, err := v.file.ReadAt(v.buffer, at); n < len(v.buffer) {
+		panic(err)
+	}
+	return slices.Clip(v.buffer)
+}
+
+func (v *vetter) page(c *parquet.Column, h *format.PageHeader, at int64) (memory int, err error) {
 	size, codec, v2 := int(max(h.UncompressedPageSize, h.CompressedPageSize)), c.Compression().CompressionCodec(), &h.DataPageHeaderV2.V
 	if v.allowance != nil && size > maxHeld {
 		return 0, errHeld
 	}
-	v.packed = slices.Grow(v.packed[:0], int(h.CompressedPageSize))[:h.CompressedPageSize]
-	if _, err := io.ReadFull(v.in, v.packed); err != nil {
-		return 0, damaged(errors.New("a page is cut off"))
-	}
-	page := stream(slices.Clip(v.packed))
+	page := v.read(at, int64(h.CompressedPageSize))
 	var need claim
 	if h.Type == format.DataPageV2 { // its levels are not compressed
 		need.levels(page.take(int(v2.RepetitionLevelsByteLength)), c.MaxRepetitionLevel())
