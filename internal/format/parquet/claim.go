@@ -10,6 +10,8 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 )
 
+const oldDictionary = format.PlainDictionary //nolint:staticcheck // writers still use it
+
 // claim is what a page's encodings will ask for, whatever its header says.
 type claim struct {
 	values int  // in its longest list
@@ -48,7 +50,7 @@ func (c *claim) page(column *parquet.Column, h *format.PageHeader, s stream) {
 	case format.DataPageV2:
 		c.encoded(s, v2.Encoding, column)
 	case format.DictionaryPage:
-		if encoding := h.DictionaryPageHeader.V.Encoding; encoding != format.PlainDictionary { // which here means plain
+		if encoding := h.DictionaryPageHeader.V.Encoding; encoding != oldDictionary { // which here means plain
 			c.encoded(s, encoding, column)
 		}
 	}
@@ -63,7 +65,7 @@ func (c *claim) levels(s stream, highest int) {
 func (c *claim) encoded(s stream, encoding format.Encoding, column *parquet.Column) {
 	switch {
 	case len(s) == 0:
-	case encoding == format.RLEDictionary || encoding == format.PlainDictionary:
+	case encoding == format.RLEDictionary || encoding == oldDictionary:
 		c.coded = true
 		c.runs(s[1:], int(s[0]))
 	case encoding == format.RLE && column.Type().Kind() == parquet.Boolean:
