@@ -17,8 +17,8 @@ type turn struct {
 
 	begun     chan struct{} // it has its connection
 	begin     func()
-	keys      keySet // that it may write; settled when begun
-	passable  bool   // those behind it may guess; likewise
+	claims    []claim // on the keys that it may write; settled when begun
+	passable  bool    // those behind it may guess; likewise
 	committed chan struct{}
 }
 
@@ -72,7 +72,7 @@ func (w *writer) guess(ctx context.Context, t *turn) error {
 	if w.Nested || w.Dialect.Writers == 1 || !guessable(&w.batch.Rows) {
 		return nil
 	}
-	t.keys, t.passable = w.claims(), true
+	t.claims, t.passable = w.claims(), true
 	if t.first() || countDown(&w.solo) {
 		return nil
 	}
@@ -82,7 +82,7 @@ func (w *writer) guess(ctx context.Context, t *turn) error {
 			return err
 		}
 	}
-	early, late := w.partition(t.ahead)
+	early, late := w.partition(t)
 	tx, err := w.DB.Begin(ctx)
 	if t.begin(); err != nil {
 		w.solo.Store(calmBatches)

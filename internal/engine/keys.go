@@ -41,13 +41,21 @@ func (k *keyReader) spell(dst []byte, row int32) ([]byte, bool) {
 	return dst, k.positions != nil
 }
 
-func (k *keyReader) hash(row int32) (hash uint64, ok bool) {
+// rank is the key itself if that is a whole number, and otherwise a hash of it.
+func (k *keyReader) rank(row int32) (rank int64, ok bool) {
 	if k.integer {
 		v := &k.rows.Row(row)[k.positions[0]]
-		return scatter(uint64(v.Int())) ^ k.seed, v.Present()
+		return v.Int(), v.Present()
 	}
 	k.a, ok = k.spell(k.a[:0], row)
-	return xxh3.Hash(k.a) ^ k.seed, ok
+	return int64(xxh3.Hash(k.a)), ok
+}
+
+func (k *keyReader) hashOf(rank int64) uint64 { return scatter(uint64(rank)) ^ k.seed }
+
+func (k *keyReader) hash(row int32) (hash uint64, ok bool) {
+	rank, ok := k.rank(row)
+	return k.hashOf(rank), ok
 }
 
 // same settles what equal hashes suggest.

@@ -28,9 +28,6 @@ func (s keySet) put(hash uint64, number int32) {
 }
 
 func (s keySet) get(hash uint64) (number int32, found bool) {
-	if s == nil {
-		return 0, false
-	}
 	at, _ := s.find(hash)
 	return s[at].number, s[at].tag != 0
 }

@@ -75,8 +75,8 @@ func (in *Input) fill(b *Batch, unfinished int, limit Limit) (idle bool) {
 		size, least = unfinished, unfinished
 	}
 	have := len(b.Data)
-	if have >= readSize { // not a small input: grow once rather than by steps
-		b.reserve(limit)
+	if have >= leastRead { // not a small input: grow in two leaps rather than by many steps
+		b.reserve(Limit{limit.Records, min(limit.Bytes, have*readSize/leastRead)})
 	}
 	b.Data = slices.Grow(b.Data, size)[:have+size]
 	n := 0
@@ -102,6 +102,7 @@ func (b *Batch) reserve(limit Limit) {
 		expected := min(limit.Records, limit.Bytes/size)
 		bytes = min(bytes, expected*(size+1))
 		b.Records, b.Fields = roomFor(b.Records, expected), roomFor(b.Fields, expected*(len(b.Fields)/records))
+		b.Decoded = roomFor(b.Decoded, expected*(len(b.Decoded)/records))
 	}
 	b.Data = roomFor(b.Data, max(have, bytes+2*readSize))
 }

@@ -131,7 +131,7 @@ func (c *Reader) sampleRows(sample []byte, complete bool) (rows []grid.Row, ends
 		if at = next; len(b.Records) == 0 {
 			continue
 		}
-		row := grid.Row{Line: b.Records[0].Line, AfterGap: b.Records[0].Line > expected}
+		row := grid.Row{Line: b.Records[0].Line, AfterGap: b.Records[0].Line > expected, Cells: make([]string, 0, len(b.Fields))}
 		for _, f := range b.FieldsOf(0) {
 			row.Cells = append(row.Cells, string(b.Text(f)))
 		}

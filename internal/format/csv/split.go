@@ -190,6 +190,14 @@ func (c *Reader) decode(b *record.Batch, field *record.Field) {
 	}
 	field.Decoded, field.Start = true, uint32(len(b.Decoded))
 	for i := 0; i < len(text); i++ {
+		if c.dialect.Escape == 0 { // only doubled quotes
+			plain := bytes.IndexByte(text[i:], c.dialect.Quote)
+			if plain < 0 {
+				b.Decoded = append(b.Decoded, text[i:]...)
+				break
+			}
+			b.Decoded, i = append(b.Decoded, text[i:i+plain]...), i+plain
+		}
 		char := text[i]
 		if c.escapes(text, i) {
 			i++

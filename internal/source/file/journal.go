@@ -50,7 +50,7 @@ func (j *journal) Next(_ context.Context, b *document.Batch) error {
 	limit := j.limit
 	if j.settings.BatchSize == 0 {
 		limit.Bytes = min(limit.Bytes, cmp.Or(j.bytes, firstBatch))
-		j.bytes = 4 * limit.Bytes
+		j.bytes = 8 * limit.Bytes
 	}
 	if err := j.reader.Read(&b.In, limit); err != nil {
 		if err == io.EOF {
