@@ -58,7 +58,7 @@ type Table struct {
 	Keys       []*Key
 	References []*Reference
 	Cascades   []Name  // the tables that a delete from this one changes
-	Indexes    []Index // to be created, or where the store's SQL must name them
+	Indexes    []Index // to be created, or as far as the store itself needs to know them
 
 	Triggers   bool // writing a row may do more than that
 	Rewrites   bool // and may change or drop the row before constraints are tested

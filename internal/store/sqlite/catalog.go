@@ -88,7 +88,10 @@ func (c *catalog) columns(table *store.Table, strict bool) {
 }
 
 func (c *catalog) keys(table *store.Table) {
-	for _, index := range c.ask(`SELECT name, origin, partial FROM pragma_index_list(?) WHERE "unique"`, table.Name.Table) {
+	for _, index := range c.ask(`SELECT name, origin, partial, "unique" FROM pragma_index_list(?)`, table.Name.Table) {
+		if table.Indexes = append(table.Indexes, store.Index{Name: index[0]}); index[3] == "0" {
+			continue
+		}
 		key := &store.Key{Names: index[:1], Primary: index[1] == "pk", Irregular: index[2] == "1"}
 		for _, part := range c.ask(`SELECT name, coll FROM pragma_index_xinfo(?) WHERE key`, index[0]) {
 			column := table.Column(part[0])

@@ -25,10 +25,8 @@ func (t *tx) Select(ctx context.Context, q store.Select, visit func([]*store.Col
 	if more, _, err := t.db.Prepare(rest); more != nil || err != nil {
 		return errors.Join(errors.New("the query has several statements; give one"), more.Close())
 	}
-	for i, arg := range q.Args {
-		if err := t.bind(stmt, i+1, &value.Type{Kind: arg.Kind}, arg.Value); err != nil {
-			return err
-		}
+	if err := t.bindArgs(stmt, q.Args); err != nil {
+		return err
 	}
 	var columns []*store.Column
 	var untyped []int

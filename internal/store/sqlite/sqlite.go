@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
@@ -35,7 +36,17 @@ func Open(url string, create bool) (*Store, error) {
 func (s *Store) String() string { return "sqlite:" + s.path }
 
 // settings leave the journal mode as the file's owner chose it, and make a commit survive a power cut in every mode.
-const settings = `PRAGMA foreign_keys = ON; PRAGMA synchronous = EXTRA; PRAGMA cache_size = -32768; PRAGMA temp_store = MEMORY`
+const settings = `PRAGMA foreign_keys = ON; PRAGMA synchronous = EXTRA; PRAGMA cache_size = -32768`
+
+// tempStore says where the pages go by which a savepoint is undone. In memory they have no
+// bound, and SQLite walks through all of them after each statement, so that is the last resort.
+var tempStore = sync.OnceValue(func() string {
+	probe, err := os.CreateTemp(os.Getenv("SQLITE_TMPDIR"), "rowdock-")
+	if err != nil || errors.Join(probe.Close(), os.Remove(probe.Name())) != nil {
+		return "; PRAGMA temp_store = MEMORY"
+	}
+	return "; PRAGMA temp_store = FILE"
+})
 
 // maxMemory is only reserved; it leaves room for the largest record.
 const maxMemory = 2 << 30
@@ -53,7 +64,7 @@ func (s *Store) Connect(ctx context.Context) (store.Conn, error) {
 		return nil, fmt.Errorf("%w; check that the file's folder exists and can be written", err)
 	}
 	c := &conn{db: db, statements: map[string]*sqlite3.Stmt{}}
-	err = errors.Join(db.BusyTimeout(5*time.Second), db.CreateFunction(addFunction, 4, sqlite3.DETERMINISTIC, add), db.Exec(settings))
+	err = errors.Join(db.BusyTimeout(5*time.Second), db.CreateFunction(addFunction, 4, sqlite3.DETERMINISTIC, add), db.Exec(settings+tempStore()))
 	if err != nil {
 		defer c.Close()
 		return nil, c.classify(err, nil)

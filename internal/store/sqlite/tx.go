@@ -17,7 +17,7 @@ import (
 type conn struct {
 	db         *sqlite3.Conn
 	statements map[string]*sqlite3.Stmt
-	text       []byte // for spelling values
+	spelled    [2]arguments // for the rows being written, and the next
 	readOnly   bool
 
 	used []*store.Table // by the open transaction
@@ -162,10 +162,17 @@ func (t *tx) Query(ctx context.Context, sql string, args ...store.Arg) (answer s
 	return answer, t.classify(err, nil)
 }
 
-func (c *conn) rowsOf(stmt *sqlite3.Stmt, args []store.Arg) (rows []store.Row, err error) {
-	for i, arg := range args {
-		err = errors.Join(err, c.bind(stmt, i+1, &value.Type{Kind: arg.Kind}, arg.Value))
+func (c *conn) bindArgs(stmt *sqlite3.Stmt, args []store.Arg) error {
+	a := &c.spelled[0]
+	a.reset()
+	for _, arg := range args {
+		a.add(&value.Type{Kind: arg.Kind}, arg.Value)
 	}
+	return bind(stmt, a.list)
+}
+
+func (c *conn) rowsOf(stmt *sqlite3.Stmt, args []store.Arg) (rows []store.Row, err error) {
+	err = c.bindArgs(stmt, args)
 	for err == nil && stmt.Step() {
 		rows = append(rows, readRow(stmt, 0))
 	}
@@ -174,7 +181,9 @@ func (c *conn) rowsOf(stmt *sqlite3.Stmt, args []store.Arg) (rows []store.Row, e
 
 // readRow returns a statement's columns from first on.
 func readRow(stmt *sqlite3.Stmt, first int) (row store.Row) {
-	for i := first; i < stmt.ColumnCount(); i++ {
+	columns := stmt.ColumnCount()
+	row = slices.Grow(row, columns-first)
+	for i := first; i < columns; i++ {
 		var text []byte
 		switch stmt.ColumnType(i) {
 		case sqlite3.NULL:

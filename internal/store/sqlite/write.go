@@ -6,12 +6,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unsafe"
 
 	"github.com/ncruces/go-sqlite3"
 
 	"github.com/rowdock/rowdock/internal/store"
-	"github.com/rowdock/rowdock/internal/value"
 )
 
 // writer runs a statement row by row, in order.
@@ -46,95 +44,70 @@ func (w *writer) param(p param) string {
 	return "?" + strconv.Itoa(i+1)
 }
 
-// bindRow binds a row's parameters after the first skipped.
-func (w *writer) bindRow(stmt *sqlite3.Stmt, skipped int, row int32) (err error) {
-	values := w.Row(row)
-	for i, p := range w.params {
-		if p.isAbsent {
-			err = stmt.BindBool(skipped+i+1, values[p.at].Absent())
-		} else {
-			err = w.bind(stmt, skipped+i+1, &w.Columns[p.at].Type, values[p.at])
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (c *conn) bind(stmt *sqlite3.Stmt, n int, t *value.Type, v value.Value) error {
-	switch {
-	case !v.Present():
-		return stmt.BindNull(n)
-	case t.Kind == value.Int || t.Kind == value.Bool:
-		return stmt.BindInt64(n, v.Int())
-	case t.Kind == value.Float:
-		return stmt.BindFloat(n, v.Float())
-	case t.Kind == value.Bytes:
-		return stmt.BindBlob(n, nonNil(v.Bytes()))
-	case t.Kind == value.Text:
-		return bindText(stmt, n, v.Bytes())
-	case t.Kind == value.Decimal && t.ViaFloat, t.Kind == value.Any && v.Int() == 1:
-		whole, f, isWhole := exactNumber(v.Bytes())
-		if isWhole {
-			return stmt.BindInt64(n, whole)
-		}
-		return stmt.BindFloat(n, f)
-	}
-	c.text = t.AppendText(c.text[:0], v)
-	return bindText(stmt, n, c.text)
-}
-
-// bindText lends the text, which SQLite copies at once. BindRawText would copy it twice.
-func bindText(stmt *sqlite3.Stmt, n int, text []byte) error {
-	return stmt.BindText(n, unsafe.String(unsafe.SliceData(text), len(text)))
-}
-
-// nonNil keeps an empty blob from being bound as NULL.
-func nonNil(b []byte) []byte {
-	if b == nil {
-		return []byte{}
-	}
-	return b
-}
-
-// rowsPerInsert is where longer statements stop being faster; maxParams is SQLite's limit.
-const rowsPerInsert, maxParams = 32, 32766
+// valuesPerInsert is where longer statements stop being faster.
+const valuesPerInsert = 256
 
 func (w *writer) insert() error {
 	given, mixed := w.Given(w.Presence)
 	into := "INSERT INTO " + dialect.Table(w.Table.Name)
 	if len(given) == 0 {
-		return w.each(into+" DEFAULT VALUES"+w.returning(), w.Pick)
+		return w.each(into + " DEFAULT VALUES" + w.returning())
 	}
 	into += " (" + dialect.List(w.ColumnsAt(given)) + ") VALUES "
 	single := into + "(" + store.Join(given, ", ", w.Inserted) + ")" + w.returning()
 
-	rows, size := w.Pick, min(rowsPerInsert, maxParams/len(given))
 	// Foreign keys are tested once a statement, so a row could lean on a later one.
 	selfReferring := slices.ContainsFunc(w.Table.References, func(r *store.Reference) bool { return r.Parent == w.Table.Name })
-	if mixed || w.Returning != nil || w.Table.Triggers || selfReferring || len(rows) < size {
-		return w.each(single, rows)
+	size := valuesPerInsert / len(given)
+	if mixed || w.Returning != nil || w.Table.Triggers || selfReferring || size < 2 || len(w.Pick) < size || !w.appends() {
+		return w.each(single)
 	}
 	tuple := "(?" + strings.Repeat(", ?", len(given)-1) + ")"
-	stmt, err := w.prepare(into + tuple + strings.Repeat(", "+tuple, size-1))
-	for ; err == nil && len(rows) >= size; rows = rows[size:] {
-		for i := 0; i < size && err == nil; i++ {
-			err = w.bindRow(stmt, i*len(given), rows[i])
-		}
-		if err == nil {
-			err = stmt.Exec()
-		}
-		if _, refused := errors.AsType[*store.Refusal](w.classify(err, w.Table)); refused && !w.db.GetAutocommit() {
-			if err = w.each(single, rows[:size]); err != nil {
-				return err
-			}
-		}
-	}
+	several, err := w.prepare(into + tuple + strings.Repeat(", "+tuple, size-1))
 	if err != nil {
 		return w.classify(err, w.Table)
 	}
-	return w.each(single, rows)
+	one, err := w.prepare(single)
+	if err != nil {
+		return w.classify(err, w.Table)
+	}
+	clean := true // the rows before these, so that trying several is likely to pay
+	for rows, args := range w.groups(size) {
+		if clean && len(rows) == size {
+			if err = bind(several, args); err == nil {
+				err = several.Exec()
+			}
+			if err = w.classify(err, w.Table); err == nil {
+				continue
+			} else if refusal, ok := errors.AsType[*store.Refusal](err); !ok || refusal.EndsTransaction {
+				return err
+			}
+		}
+		refused := len(w.result.Refused)
+		for i, row := range rows {
+			if err := w.alone(one, row, args[i*len(given):][:len(given)]); err != nil {
+				return err
+			}
+		}
+		clean = len(w.result.Refused) == refused
+	}
+	return nil
+}
+
+// appends reports whether most rows go on the same page as the one before. A statement for
+// several rows copies each page that it touches, to be undone alone; one for a single row need not.
+func (w *writer) appends() bool {
+	if w.Table.Indexes != nil {
+		return false
+	}
+	rowid := slices.IndexFunc(w.Columns, func(c *store.Column) bool { return c.Serial })
+	descents := 0
+	for i := 1; rowid >= 0 && i < len(w.Pick); i++ {
+		if w.Row(w.Pick[i])[rowid].Int() < w.Row(w.Pick[i-1])[rowid].Int() {
+			descents++
+		}
+	}
+	return descents <= len(w.Pick)/8
 }
 
 func (w *writer) returning() string {
@@ -147,43 +120,51 @@ func (w *writer) returning() string {
 func (w *writer) keyed() error {
 	table := dialect.Table(w.Table.Name) + " AS t"
 	if w.Verb == store.Delete {
-		return w.each("DELETE FROM "+table+" WHERE "+w.Where()+w.returning(), w.Pick)
+		return w.each("DELETE FROM " + table + " WHERE " + w.Where() + w.returning())
 	}
 	if set := w.Assignments(); w.Verb == store.Update && set != "" {
-		return w.each("UPDATE "+table+" SET "+set+" WHERE "+w.Where()+w.returning(), w.Pick)
+		return w.each("UPDATE " + table + " SET " + set + " WHERE " + w.Where() + w.returning())
 	}
 	columns := store.Join(w.Returning, "", func(c *store.Column) string { return ", t." + dialect.Quote(c.Name) })
-	return w.each(fmt.Sprintf("SELECT %s%s FROM %s WHERE %s", w.Mark(), columns, table, w.Where()), w.Pick)
+	return w.each(fmt.Sprintf("SELECT %s%s FROM %s WHERE %s", w.Mark(), columns, table, w.Where()))
 }
 
 // each runs sql once for each row. Its columns, if any, are a mark and the returned values.
-func (w *writer) each(sql string, rows []int32) error {
+func (w *writer) each(sql string) error {
 	stmt, err := w.prepare(sql)
 	if err != nil {
 		return w.classify(err, w.Table)
 	}
-	for _, row := range rows {
-		hits := len(w.result.Hits)
-		err := w.one(stmt, row)
-		if err == nil {
-			continue
-		}
-		err = w.classify(err, w.Table)
-		refusal, refused := errors.AsType[*store.Refusal](err)
-		if !refused {
+	for rows, args := range w.groups(1) {
+		if err := w.alone(stmt, rows[0], args); err != nil {
 			return err
 		}
-		// Only a trigger or a conflict clause can make a refused statement leave something behind.
-		if refusal.Row = row; w.Table.Triggers || refusal.EndsTransaction {
-			return refusal
-		}
-		w.result.Hits, w.result.Refused = w.result.Hits[:hits], append(w.result.Refused, *refusal)
 	}
 	return nil
 }
 
-func (w *writer) one(stmt *sqlite3.Stmt, row int32) error {
-	if err := w.bindRow(stmt, 0, row); err != nil {
+// alone runs a statement for one row, and sets the row aside if it is refused.
+func (w *writer) alone(stmt *sqlite3.Stmt, row int32, args []store.Arg) error {
+	hits := len(w.result.Hits)
+	err := w.one(stmt, row, args)
+	if err == nil {
+		return nil
+	}
+	err = w.classify(err, w.Table)
+	refusal, refused := errors.AsType[*store.Refusal](err)
+	if !refused {
+		return err
+	}
+	// Only a trigger or a conflict clause can make a refused statement leave something behind.
+	if refusal.Row = row; w.Table.Triggers || refusal.EndsTransaction {
+		return refusal
+	}
+	w.result.Hits, w.result.Refused = w.result.Hits[:hits], append(w.result.Refused, *refusal)
+	return nil
+}
+
+func (w *writer) one(stmt *sqlite3.Stmt, row int32, args []store.Arg) error {
+	if err := bind(stmt, args); err != nil {
 		return err
 	}
 	if stmt.ColumnCount() > 0 {
