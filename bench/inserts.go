@@ -55,6 +55,7 @@ func (c cleanJobs) targets(name string) []target {
 		against(2, c.heap, psqlCopy).aiming(2.5),
 		against(1.5, c.keyed, psqlCopy).aiming(1.85),
 		against(1, c.keyed, parallelCopy),
+		atLimit(c.heap), atLimit(c.keyed),
 		against(1.1, c.sqlite, sqliteImport).aiming(2),
 		small(name+": memory", c.heap, c.keyed, c.sqlite),
 	}
@@ -70,13 +71,14 @@ func cleanTargets(n int) []target {
 	}
 
 	json := into("JSON Lines, PostgreSQL, primary key", "postgres", inserts(mixed, n).as(jsonLayout), primaryKey).by(rowdock())
-	nested := nestedWork("nested documents", "postgres", inserts(mixed, n/(1+linesPerOrder)).as(nestedLayout(linesPerOrder)))
+	nested := nestedWork("nested documents", "postgres", inserts(mixed, n/(1+linesPerOrder)).as(nestedLayout(linesPerOrder))).by(rowdockNested)
 	large := newCleanJobs("10x rows", inserts(mixed, 10*n))
 	tiny := newCleanJobs("10-row file", inserts(mixed, 10))
 
 	return append(targets,
 		slower("JSON Lines: against our CSV", 1.6, json, standard.keyed).aiming(1.2),
-		faster("nested documents: against our flat JSON Lines", 0.5, nested.by(rowdockNested), json),
+		faster("nested documents: against our flat JSON Lines", 0.5, nested, json),
+		atLimit(nested),
 		small("10x rows: memory", large.keyed, large.sqlite),
 		flat("10x rows, PostgreSQL: memory against 1x", large.keyed, standard.keyed),
 		flat("10x rows, SQLite: memory against 1x", large.sqlite, standard.sqlite),
