@@ -31,6 +31,9 @@ type Conn interface {
 	Close()
 }
 
+// Lately is how long a commit vouches for its connection, so that Begin need not wait for the server.
+const Lately = 50 * time.Millisecond
+
 // Beginner starts transactions: real ones, or ones nested in another.
 type Beginner interface {
 	Begin(ctx context.Context) (Tx, error)

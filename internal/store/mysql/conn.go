@@ -8,6 +8,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/rowdock/rowdock/internal/store"
 	"github.com/rowdock/rowdock/internal/value"
@@ -32,6 +33,9 @@ type conn struct {
 	maxPacket      int
 	idStep         int64 // between generated ids
 
+	pending   string    // statements that travel with the next one, to save round trips
+	committed time.Time // last
+
 	readOnly bool
 	open     bool             // a transaction
 	used     []*store.Table   // by it
@@ -47,10 +51,16 @@ func (c *conn) Close() { _ = c.session.Close() } // the server cleans up either 
 
 // ready says why sql cannot be sent, if it cannot.
 func (c *conn) ready(sql string) error {
-	if c.lost == nil && len(sql) >= c.maxPacket-1 { // the server would hang up, as in an outage
+	if c.lost == nil && len(c.pending)+len(sql) >= c.maxPacket-1 { // the server would hang up, as in an outage
 		return fmt.Errorf("a record needs a statement of %d bytes, and the server's max_allowed_packet is %d; raise that", len(sql), c.maxPacket)
 	}
 	return c.lost
+}
+
+// script returns sql with the pending statements before it.
+func (c *conn) script(sql string) string {
+	sql, c.pending = c.pending+sql, ""
+	return sql
 }
 
 // exec runs statements. It returns the rows that the last one matched, and the first id that it generated.
@@ -58,7 +68,7 @@ func (c *conn) exec(ctx context.Context, sql string) (matched, id int64, err err
 	if err := c.ready(sql); err != nil {
 		return 0, 0, err
 	}
-	result, err := c.session.ExecContext(ctx, sql, nil)
+	result, err := c.session.ExecContext(ctx, c.script(sql), nil)
 	if err != nil {
 		return 0, 0, c.classify(err, sql)
 	}
@@ -77,7 +87,7 @@ func (c *conn) each(ctx context.Context, sql string, visit func(store.Row)) erro
 	if err := c.ready(sql); err != nil {
 		return err
 	}
-	rows, err := c.session.QueryContext(ctx, sql, nil)
+	rows, err := c.session.QueryContext(ctx, c.script(sql), nil)
 	if err != nil {
 		return c.classify(err, sql)
 	}

@@ -60,7 +60,10 @@ func is(err error, numbers ...uint16) bool {
 func (c *conn) classify(err error, sql string) error {
 	e, fromServer := errors.AsType[*client.MySQLError](err)
 	switch {
-	case err == nil || errors.Is(err, context.Canceled) || errors.Is(err, client.ErrNoTLS) || untrusted(err):
+	case errors.Is(err, context.Canceled): // a pending savepoint may not have been set
+		c.lost = err
+		return err
+	case err == nil || errors.Is(err, client.ErrNoTLS) || untrusted(err):
 		return err
 	case errors.Is(err, client.ErrInvalidConn):
 		return c.transient(errors.New("the connection to the database was lost"), true)

@@ -35,14 +35,18 @@ func (c *conn) Read(ctx context.Context) (store.Tx, error) {
 }
 
 func (c *conn) begin(ctx context.Context, sql string, readOnly bool) (store.Tx, error) {
+	// A connection that has just committed is alive, so the answer would be no news.
+	quiet := readOnly == c.readOnly && time.Since(c.committed) < store.Lately
 	// It is the session's mode, since DDL would end a read-only transaction and then run.
 	if readOnly && !c.readOnly {
 		sql = "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY; " + sql
 	} else if !readOnly && c.readOnly {
 		sql = "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED, READ WRITE; " + sql
 	}
-	c.open, c.readOnly, c.used, c.lost = true, readOnly, nil, nil
-	if err := c.do(ctx, sql); err != nil {
+	c.open, c.readOnly, c.used, c.lost, c.pending = true, readOnly, nil, nil, ""
+	if quiet {
+		c.pending = sql + "; "
+	} else if err := c.do(ctx, sql); err != nil {
 		return nil, err
 	}
 	return &tx{conn: c}, nil
@@ -56,9 +60,10 @@ type tx struct {
 
 func (t *tx) savepoint() string { return "SAVEPOINT rowdock_" + strconv.Itoa(t.depth) }
 
-func (t *tx) Begin(ctx context.Context) (store.Tx, error) {
+func (t *tx) Begin(context.Context) (store.Tx, error) {
 	nested := &tx{conn: t.conn, depth: t.depth + 1}
-	return nested, t.do(ctx, nested.savepoint())
+	t.pending += nested.savepoint() + "; "
+	return nested, t.lost
 }
 
 func (t *tx) Commit(ctx context.Context) (err error) {
@@ -69,7 +74,9 @@ func (t *tx) Commit(ctx context.Context) (err error) {
 	if err = t.verify(ctx); err == nil {
 		err = t.do(ctx, "COMMIT"+rest)
 	}
-	t.ended, t.open = err == nil, err != nil
+	if t.ended, t.open = err == nil, err != nil; t.ended {
+		t.committed = time.Now()
+	}
 	return err
 }
 
@@ -86,7 +93,7 @@ func (t *tx) Rollback() {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	t.lost = nil
+	t.lost, t.pending = nil, ""
 	t.open = t.do(ctx, "ROLLBACK"+rest) != nil
 }
 
@@ -113,6 +120,11 @@ func (t *tx) Select(ctx context.Context, q store.Select, visit func([]*store.Col
 	sql := strings.Join(q.Parts, "?")
 	if err := t.ready(sql); err != nil {
 		return err
+	}
+	if t.pending != "" {
+		if err := t.do(ctx, "DO 0"); err != nil {
+			return err
+		}
 	}
 	stmt, err := t.session.PrepareContext(ctx, sql)
 	if err != nil {

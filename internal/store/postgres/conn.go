@@ -53,13 +53,10 @@ func (c *conn) Read(ctx context.Context) (store.Tx, error) {
 	return c.begin(ctx, true, "BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY", "SET LOCAL TimeZone = 'UTC'")
 }
 
-// lately is how long an answer vouches for a connection.
-const lately = 50 * time.Millisecond
-
 // begin waits for the server only where its answer is news: that a connection
 // has outlived its rest, or that a pooler has found it a server process.
 func (c *conn) begin(ctx context.Context, reads bool, statements ...string) (store.Tx, error) {
-	if c.pending = statements; !c.direct || time.Since(c.committed) > lately {
+	if c.pending = statements; !c.direct || time.Since(c.committed) > store.Lately {
 		if _, err := c.exec(ctx, ""); err != nil {
 			return nil, classify(err, nil)
 		}
