@@ -73,7 +73,7 @@ func (n *nested) split(list []byte, form value.Form, line int64) *record.Fault {
 		return nil
 	}
 	d := &n.decoder
-	d.Reset(bytes.NewBuffer(list), lenient...)
+	d.Reset(bytes.NewBuffer(list), json.Lenient...)
 	if form == value.String || d.PeekKind() != '[' && d.PeekKind() != '{' {
 		return record.Unreadable("not a list of objects", "%s", record.Quote(list))
 	}

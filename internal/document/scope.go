@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/rowdock/rowdock/internal/format/json"
 	"github.com/rowdock/rowdock/internal/record"
 	"github.com/rowdock/rowdock/internal/value"
 )
@@ -121,7 +122,7 @@ func (s *scope) field(name, folded string) (match *record.Field) {
 // inside returns a member of a JSON object or an element of a list.
 func (s *scope) inside(doc []byte, step string) (text []byte, form value.Form, found bool) {
 	d := &s.decoder
-	d.Reset(bytes.NewBuffer(doc), lenient...)
+	d.Reset(bytes.NewBuffer(doc), json.Lenient...)
 	open, err := d.ReadToken()
 	if err != nil || open.Kind() != '{' && open.Kind() != '[' {
 		return nil, 0, false
@@ -155,37 +156,5 @@ func (s *scope) inside(doc []byte, step string) (text []byte, form value.Form, f
 	}
 }
 
-var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
-
 // object spells the record as a JSON object.
 func (s *scope) object() []byte { return AppendJSON(nil, s.in, s.at) }
-
-// AppendJSON appends record i as a JSON object. Text that is not UTF-8 stays so.
-func AppendJSON(dst []byte, in *record.Batch, i int) []byte {
-	quote := func(text []byte) {
-		if quoted, err := jsontext.AppendQuote(dst, text); err == nil {
-			dst = quoted
-		} else {
-			dst = append(quoted[:len(quoted)-1], 0xff, '"')
-		}
-	}
-	dst = append(dst, '{')
-	for n, f := range in.FieldsOf(i) {
-		if n > 0 {
-			dst = append(dst, ',')
-		}
-		quote([]byte(in.Names[f.Name]))
-		dst = append(dst, ':')
-		switch text := in.Text(f); {
-		case f.Form == value.Nothing || f.Form == value.Bare && len(text) == 0:
-			dst = append(dst, "null"...)
-		case f.Form == value.Binary:
-			quote((&value.Type{Kind: value.Bytes}).AppendText(nil, value.OfBytes(text)))
-		case f.Form.Untyped() || f.Form == value.String:
-			quote(text)
-		default:
-			dst = append(dst, text...)
-		}
-	}
-	return append(dst, '}')
-}

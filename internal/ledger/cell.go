@@ -79,12 +79,6 @@ func argsOf(cells []cell) (args []store.Arg) {
 	return args
 }
 
-// number reads a whole number that the database has spelled. NULL is 0.
-func number(text []byte) int64 {
-	n, _ := strconv.ParseInt(string(text), 10, 64)
-	return n
-}
-
 // stored is a pointer to a struct that is a row of one of the tables.
 type stored[T any] interface {
 	*T
@@ -124,7 +118,7 @@ func selectPage[T any, P stored[T]](ctx context.Context, l *Ledger, tx store.Tx,
 	sizes, err := l.query(ctx, tx, "SELECT length("+l.dialect.Quote(column)+") FROM "+from+" LIMIT "+strconv.Itoa(rows), args...)
 	n := 0
 	for ; n < len(sizes.Rows) && bytes > 0; n++ {
-		bytes -= int(number(sizes.Rows[n][0]))
+		bytes -= int(sizes.Rows[n].Int(0))
 	}
 	if n == 0 {
 		return nil, err

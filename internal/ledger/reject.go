@@ -148,7 +148,7 @@ func (l *Ledger) Groups(ctx context.Context, tx store.Tx, f RejectFilter) (group
 	}
 	answer, err := l.query(ctx, tx, sql+" ORDER BY 1, 5 DESC, 6", args...)
 	for _, row := range answer.Rows {
-		groups = append(groups, Group{number(row[0]), string(row[1]), string(row[2]), string(row[3]), number(row[4]), number(row[5])})
+		groups = append(groups, Group{row.Int(0), string(row[1]), string(row[2]), string(row[3]), row.Int(4), row.Int(5)})
 	}
 	return groups, err
 }

@@ -67,7 +67,7 @@ func (l *Ledger) FindSeen(ctx context.Context, tx store.Tx, ids []ID) (map[ID]Se
 	result, err := tx.Run(ctx, &store.Statement{Verb: store.Find, Table: table, Rows: rows, Pick: all(rows), Key: []int{0}, Returning: table.Columns[1:3]})
 	found := make(map[ID]Seen, len(result.Hits))
 	for _, hit := range result.Hits {
-		found[ids[hit.Row]] = Seen{ids[hit.Row], number(hit.Values[0]), hit.Values[1]}
+		found[ids[hit.Row]] = Seen{ids[hit.Row], hit.Values.Int(0), hit.Values[1]}
 	}
 	return found, err
 }

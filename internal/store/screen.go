@@ -1,6 +1,9 @@
 package store
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // Test is a constraint that a Screen can try on the given rows. One of its three pointers is set.
 type Test struct {
@@ -43,4 +46,32 @@ func (st *Statement) Tests(presence []Presence) (tests []Test) {
 		}
 	}
 	return tests
+}
+
+// Screening spells the tests of a Screen as one expression, and reads its answers.
+type Screening struct {
+	cases    string
+	refusals []Refusal
+}
+
+// Add adds a test, with the condition under which a row fails it.
+func (s *Screening) Add(test Test, fails string) {
+	s.refusals = append(s.refusals, test.Refusal)
+	s.cases += fmt.Sprintf(" WHEN %s THEN %d", fails, len(s.refusals))
+}
+
+// Empty reports whether there is nothing to test.
+func (s *Screening) Empty() bool { return s.refusals == nil }
+
+// Mark spells the number of the first test that a row fails, or NULL.
+func (s *Screening) Mark() string { return "CASE" + s.cases + " END" }
+
+// Result refuses the rows that have such a mark.
+func (s *Screening) Result(hits []Hit) (result Result) {
+	result.Refused = make([]Refusal, len(hits))
+	for i, hit := range hits {
+		result.Refused[i] = s.refusals[hit.Mark-1]
+		result.Refused[i].Row = hit.Row
+	}
+	return result
 }

@@ -179,11 +179,12 @@ func (o *Objects) member(b *record.Batch, data []byte, at int, field *record.Fie
 // hold is for its column to say.
 func (o *Objects) decoder(data []byte) *jsontext.Decoder {
 	o.buffer = *bytes.NewBuffer(data)
-	o.nested.Reset(&o.buffer, lenient...)
+	o.nested.Reset(&o.buffer, Lenient...)
 	return &o.nested
 }
 
-var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
+// Lenient has a decoder pass over what only a column can judge.
+var Lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
 
 // explain has the library say what is wrong with text that split refused.
 func (o *Objects) explain(text []byte) *record.Fault {

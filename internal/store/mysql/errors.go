@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	client "github.com/go-sql-driver/mysql"
@@ -182,7 +183,8 @@ func (c *conn) refusal(code uint16, message string) (refusal store.Refusal, ok b
 		return store.Refused("too_large", "", "", message), true
 	case slices.Contains(badValues, code), slices.Contains(badValuesInMySQL, code) && !c.mariaDB, slices.Contains(badValuesInMariaDB, code) && c.mariaDB:
 		refusal = store.Refused("type", "", "", rowNumber.ReplaceAllString(message, ""))
-		refusal.Row = int32(number([]byte(find(rowNumber, message)))) - 1
+		row, _ := strconv.Atoi(find(rowNumber, message)) // without one, this makes NoRow
+		refusal.Row = int32(row) - 1
 		return refusal, true
 	}
 	return refusal, false

@@ -41,10 +41,10 @@ func (t *tx) load(ctx context.Context, st *store.Statement, given []int) (loaded
 	switch {
 	case err != nil:
 		return false, err
-	case number(warnings[0][0]) == 0 && stored == int64(len(st.Pick)):
+	case warnings[0].Int(0) == 0 && stored == int64(len(st.Pick)):
 		return true, trial.Commit(ctx)
 	case len(warnings) > 1 && string(warnings[1][0]) != "Note":
-		if refusal, ok := t.refusal(uint16(number(warnings[1][1])), string(warnings[1][2])); ok {
+		if refusal, ok := t.refusal(uint16(warnings[1].Int(1)), string(warnings[1][2])); ok {
 			return false, blame(&refusal, st.Pick)
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"database/sql/driver"
 	"fmt"
 	"runtime"
-	"strconv"
 	"strings"
 
 	client "github.com/go-sql-driver/mysql"
@@ -80,8 +79,8 @@ func (s *Store) Connect(ctx context.Context) (store.Conn, error) {
 func (c *conn) learn(row store.Row) error {
 	version := string(row[0])
 	c.role = string(row[1])
-	c.mariaDB, c.infile, c.foldsNames = strings.Contains(version, "MariaDB"), c.infile && number(row[2]) == 1, number(row[4]) != 0
-	c.maxPacket, c.idStep = int(number(row[3])), number(row[5])
+	c.mariaDB, c.infile, c.foldsNames = strings.Contains(version, "MariaDB"), c.infile && row.Int(2) == 1, row.Int(4) != 0
+	c.maxPacket, c.idStep = int(row.Int(3)), row.Int(5)
 
 	var major, minor, patch int
 	_, _ = fmt.Sscanf(version, "%d.%d.%d", &major, &minor, &patch) // a version of another form counts as too old
@@ -89,12 +88,6 @@ func (c *conn) learn(row store.Row) error {
 		return fmt.Errorf("the server's version is %s; Rowdock needs MySQL 8.0.32 or MariaDB 10.11, or later", version)
 	}
 	return nil
-}
-
-// number reads a whole number that the server gave.
-func number(text []byte) int64 {
-	n, _ := strconv.ParseInt(string(text), 10, 64)
-	return n
 }
 
 // Dialect describes MySQL and MariaDB alike.

@@ -2,7 +2,6 @@ package mysql
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -12,8 +11,7 @@ import (
 
 // screen tests every row against the table's constraints in one query.
 func (q *setQuery) screen(ctx context.Context) (result store.Result, err error) {
-	var cases strings.Builder
-	var refusals []store.Refusal
+	var screening store.Screening
 	for _, test := range q.Tests(q.presence) {
 		values := make([]string, len(test.At))
 		for i, at := range test.At {
@@ -33,21 +31,15 @@ func (q *setQuery) screen(ctx context.Context) (result store.Result, err error) 
 		for _, at := range test.At {
 			q.include(cell{at: at})
 		}
-		refusals = append(refusals, test.Refusal)
-		fmt.Fprintf(&cases, " WHEN %s THEN %d", fails, len(refusals))
+		screening.Add(test, fails)
 	}
-	if len(refusals) == 0 {
+	if screening.Empty() {
 		return result, nil
 	}
 	named := store.Join(q.cells, "", func(c cell) string { return ", " + q.compared(c.at) + " AS " + quote(q.Columns[c.at].Name) })
-	hits, err := q.hits(ctx, "SELECT rowdock_place, CASE"+cases.String()+" END AS rowdock_failed FROM (SELECT "+place+named+
+	hits, err := q.hits(ctx, "SELECT rowdock_place, "+screening.Mark()+" AS rowdock_failed FROM (SELECT "+place+named+
 		" FROM "+source+") g HAVING rowdock_failed IS NOT NULL", q.Pick)
-	for _, hit := range hits {
-		refusal := refusals[hit.Mark-1]
-		refusal.Row = hit.Row
-		result.Refused = append(result.Refused, refusal)
-	}
-	return result, err
+	return screening.Result(hits), err
 }
 
 // withinIndex spares the search for a value past the end of an index, as most are in an ordered file.

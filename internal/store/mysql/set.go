@@ -121,7 +121,7 @@ func (q *setQuery) appendRow(dst []byte, row int32) []byte {
 func (q *setQuery) hits(ctx context.Context, sql string, rows []int32) (hits []store.Hit, err error) {
 	err = q.over(sql, rows, statementBytes, func(sql string, rows []int32) error {
 		return q.each(ctx, sql, func(row store.Row) {
-			hits = append(hits, store.Hit{Row: rows[number(row[0])-1], Mark: int32(number(row[1])), Values: row[2:].Clone()})
+			hits = append(hits, store.Hit{Row: rows[row.Int(0)-1], Mark: int32(row.Int(1)), Values: row[2:].Clone()})
 		})
 	})
 	return hits, err
@@ -195,7 +195,7 @@ func (q *setQuery) group(ctx context.Context) (result store.Result, err error) {
 			return new(store.Refused("too_large", "", "", "the keys do not fit in max_allowed_packet"))
 		}
 		return q.each(ctx, sql, func(row store.Row) {
-			result.Hits = append(result.Hits, store.Hit{Row: rows[number(row[0])-1], Mark: rows[number(row[1])-1]})
+			result.Hits = append(result.Hits, store.Hit{Row: rows[row.Int(0)-1], Mark: rows[row.Int(1)-1]})
 		})
 	})
 	return result, err

@@ -60,7 +60,8 @@ func valueType(base string, args []string, unsigned bool, collation string) valu
 	t, known := plainTypes[base]
 	var size, scale int
 	if len(args) > 0 {
-		size, scale = int(number([]byte(args[0]))), int(number([]byte(args[len(args)-1])))
+		size, _ = strconv.Atoi(args[0]) // those of an enum are no numbers, and not needed
+		scale, _ = strconv.Atoi(args[len(args)-1])
 	}
 	switch base {
 	case "tinyint", "smallint", "mediumint", "int", "bigint":

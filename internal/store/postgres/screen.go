@@ -10,8 +10,7 @@ import (
 
 // screen tests every row against the table's constraints in one query.
 func (q *setQuery) screen(ctx context.Context) (result store.Result, err error) {
-	var tests strings.Builder
-	var refusals []store.Refusal
+	var screening store.Screening
 	for _, test := range q.Tests(q.Presence) {
 		values := make([]string, len(test.At))
 		for i, at := range test.At {
@@ -26,22 +25,16 @@ func (q *setQuery) screen(ctx context.Context) (result store.Result, err error) 
 		default:
 			fails = "(" + strings.Join(values, ", ") + ") IS NOT NULL AND NOT " + exists(test.Reference.Parent, test.Stored, values)
 		}
-		refusals = append(refusals, test.Refusal)
-		fmt.Fprintf(&tests, " WHEN %s THEN %d", fails, len(refusals))
+		screening.Add(test, fails)
 	}
-	if len(refusals) == 0 {
+	if screening.Empty() {
 		return result, nil
 	}
 
 	// OFFSET 0 keeps the tests from being run once to filter and again to answer.
-	hits, _, err := q.hits(ctx, "SELECT * FROM (SELECT "+rowNumber+", CASE"+tests.String()+" END AS failed FROM "+
+	hits, _, err := q.hits(ctx, "SELECT * FROM (SELECT "+rowNumber+", "+screening.Mark()+" AS failed FROM "+
 		q.source()+" OFFSET 0) tested WHERE failed IS NOT NULL")
-	for _, hit := range hits {
-		refusal := refusals[hit.Mark-1]
-		refusal.Row = hit.Row
-		result.Refused = append(result.Refused, refusal)
-	}
-	return result, err
+	return screening.Result(hits), err
 }
 
 // withinIndex spares the search for a value past the end of an index, as most

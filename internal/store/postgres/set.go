@@ -103,12 +103,10 @@ func (q *setQuery) hits(ctx context.Context, sql string) (hits []store.Hit, affe
 	}
 	q.params.formats = []int16{pgtype.BinaryFormatCode}
 	affected, err = q.conn.execParams(ctx, sql, q.params, func(row store.Row) {
-		number, _ := strconv.Atoi(string(row[0]))
-		mark, _ := strconv.Atoi(string(row[1]))
 		if hits == nil && q.Verb != store.Screen {
 			hits = make([]store.Hit, 0, len(q.Pick))
 		}
-		hits = append(hits, store.Hit{Row: int32(number), Mark: int32(mark), Values: row[2:].Clone()})
+		hits = append(hits, store.Hit{Row: int32(row.Int(0)), Mark: int32(row.Int(1)), Values: row[2:].Clone()})
 	})
 	return hits, affected, err
 }
