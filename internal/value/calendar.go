@@ -221,5 +221,10 @@ func (p *Parser) scanTyped(m *moment, text []byte, otherwise *Fault) (v Value, f
 		return v, nil
 	}
 	*m = moment{}
-	return Value{}, m.scanTyped(text, p.reading.Spelling, otherwise)
+	if fault = m.scanTyped(text, p.reading.Spelling, otherwise); fault == otherwise && p.reading.Dates == "" {
+		if _, isNumber := scanNumber(text); isNumber {
+			fault = uncounted
+		}
+	}
+	return Value{}, fault
 }

@@ -17,6 +17,7 @@ var (
 	notNumber    = wrongType("a number")
 	notDate      = wrongType("a date")
 	notTime      = wrongType("a time of day")
+	uncounted    = &Fault{notDate.Code, "is a number, not a date; if it counts days or seconds, give --date-format excel or unix"}
 	notTimestamp = wrongType("a date and time")
 	notUUID      = wrongType("a UUID")
 	notJSON      = wrongType("valid JSON")
