@@ -113,6 +113,33 @@ func (t *Type) consumes(c *computed, field string) bool {
 		slices.ContainsFunc(t.Children, func(child Child) bool { return newPath(child.Field).first == folded })
 }
 
+// twins returns the fields among names that the type's paths take in place of
+// field, which is only like them: id in place of _id, say.
+func (t *Type) twins(c *computed, field string, names []string) (twins []uint16) {
+	paths := append(slices.Clone(c.mentioned), t.OpField)
+	for _, source := range c.sources {
+		paths = append(paths, source.path)
+	}
+	for _, child := range t.Children {
+		paths = append(paths, child.Field)
+	}
+	spelled := func(name string) bool {
+		return slices.ContainsFunc(paths, func(path string) bool {
+			head, _, _ := strings.Cut(path, ".")
+			return strings.EqualFold(path, name) || strings.EqualFold(head, name)
+		})
+	}
+	if c.whole || spelled(field) {
+		return nil
+	}
+	for i, name := range names {
+		if spelled(name) && Alike(name, field) {
+			twins = append(twins, uint16(i))
+		}
+	}
+	return twins
+}
+
 // uses reports whether a field without a column is still of use.
 func (t *Type) uses(c *computed, field string) bool {
 	return c.whole || t.consumes(c, field) || fold(field) != "" && slices.Contains(c.read, fold(field))

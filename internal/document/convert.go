@@ -100,7 +100,7 @@ func (c *converter) record(i int32) *record.Fault {
 		f := &fields[n]
 		at := positions[f.Name]
 		switch {
-		case at == extraField:
+		case at == extraField || at == unusedField && c.passedOver(f.Name, fields):
 			if c.extras[f.Name] == nil {
 				c.extras[f.Name] = p.extraFault(in.Names[f.Name])
 			}

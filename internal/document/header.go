@@ -11,7 +11,7 @@ import (
 func (p *Plan) checkHeader() error {
 	l := p.layout(p.header)
 	for i, name := range p.header {
-		if l.fields[i] == extraField {
+		if l.fields[i] == extraField || l.twins[uint16(i)] != nil {
 			return Mistaken(name, "%s", p.extraFault(name).Message)
 		}
 		if earlier := slices.Index(l.fields, l.fields[i]); l.fields[i] >= 0 && earlier < i {

@@ -3,6 +3,7 @@ package document
 import (
 	"slices"
 
+	"github.com/rowdock/rowdock/internal/record"
 	"github.com/rowdock/rowdock/internal/store"
 	"github.com/rowdock/rowdock/internal/value"
 )
@@ -10,8 +11,9 @@ import (
 // layout says where the fields of a batch go in its rows.
 type layout struct {
 	columns []*store.Column
-	given   int   // how many of the columns records can give; the rest are always absent
-	fields  []int // for each name: a position, or one of the constants below
+	given   int                 // how many of the columns records can give; the rest are always absent
+	fields  []int               // for each name: a position, or one of the constants below
+	twins   map[uint16][]uint16 // an unused field is extra in a record that has one of these too
 
 	parsers  []*value.Parser
 	notNull  []bool
@@ -32,15 +34,26 @@ func (l *layout) position(c *store.Column) int {
 	return at
 }
 
+// passedOver reports whether a record has a twin of an unused field.
+func (l *layout) passedOver(name uint16, fields []record.Field) bool {
+	twins := l.twins[name]
+	return twins != nil && slices.ContainsFunc(fields, func(f record.Field) bool { return slices.Contains(twins, f.Name) })
+}
+
 func (p *Plan) layout(names []string) *layout {
-	l := &layout{fields: make([]int, len(names))}
+	l := &layout{fields: make([]int, len(names)), twins: map[uint16][]uint16{}}
 	for i, c := range p.columns(names, p.header != nil) {
 		source := slices.Index(p.targets, c)
 		switch {
 		case c != nil && !c.Generated && source < 0 && c != p.loadID && c != p.number && !p.holdsChildren(names[i]):
 			l.fields[i] = l.position(c)
-		case p.Extra == ExtraIgnore || p.uses(p.computed, names[i]) || source >= 0 && p.computed.sources[source].replaces:
+		case p.Extra == ExtraIgnore || source >= 0 && p.computed.sources[source].replaces:
 			l.fields[i] = unusedField
+		case p.uses(p.computed, names[i]):
+			l.fields[i] = unusedField
+			if twins := p.twins(p.computed, names[i], names); twins != nil {
+				l.twins[uint16(i)] = twins
+			}
 		default:
 			l.fields[i] = extraField
 		}

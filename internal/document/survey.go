@@ -127,7 +127,7 @@ func (s *survey) fields(names []string, header bool) []*surveyed {
 	}
 	for i, name := range names {
 		switch {
-		case existing[i] == nil && s.consumes(s.computed, name):
+		case existing[i] == nil && s.consumes(s.computed, name) && s.twins(s.computed, name, names) == nil:
 		case header:
 			if fields[i] = s.column(existing[i], created[i], created[i]); fields[i] != nil {
 				fields[i].given = true
