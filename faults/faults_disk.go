@@ -1,0 +1,40 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/rowdock/rowdock/internal/testproxy"
+)
+
+const smallDiskKilobytes = 8000
+
+var (
+	fullDatabaseDisk = fault{name: "full disk under SQLite", fits: cell.embedded, strike: func(r *round) bool {
+		return r.fill(filepath.Dir(r.databaseFile()), r.somewhere())
+	}}
+	fullStateDisk = fault{name: "full disk under the state folder", fits: defers, early: true, strike: func(r *round) bool {
+		return r.fill(r.path(r.instances[0].stateFolder()), nth(1+r.random.IntN(30), diskCall))
+	}}
+)
+
+// fill takes all the room of a small disk at some step, until Rowdock has said that there is none.
+func (r *round) fill(folder string, a aim) bool {
+	s := r.hold(a)
+	if s == nil {
+		return false
+	}
+	heard := r.gate.listenFor("disk is full|no space left")
+	ballast := filepath.Join(folder, "ballast")
+	if err := os.WriteFile(ballast, make([]byte, smallDiskKilobytes<<10), 0o600); !errors.Is(err, syscall.ENOSPC) {
+		r.Fatalf("the disk did not fill: %v", err)
+	}
+	s.release(testproxy.Pass)
+	struck := r.within(3*time.Second, heard)
+	r.sleep(r.between(0, 300*time.Millisecond))
+	r.must(os.Remove(ballast))
+	return struck
+}
