@@ -100,7 +100,7 @@ func (e *Edits) apply(id int64, original parsed, from *parser, untyped bool) par
 			was = original.fields[i]
 		}
 		switch {
-		case !e.tabular && untyped && f.form == value.String:
+		case !e.tabular && f.form == value.String && (untyped || i >= 0 && was.form.Untyped()): // as in XML and workbooks too
 			f.form = value.Quoted
 		case !e.tabular:
 		case i < 0 && len(f.text) == 0 && f.form == value.Bare && (original.fault == nil || !slices.Contains(from.header(), f.name)):
