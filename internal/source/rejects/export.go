@@ -13,7 +13,6 @@ import (
 	"github.com/rowdock/rowdock/internal/format"
 	"github.com/rowdock/rowdock/internal/ledger"
 	"github.com/rowdock/rowdock/internal/record"
-	"github.com/rowdock/rowdock/internal/store"
 	"github.com/rowdock/rowdock/internal/value"
 )
 
@@ -23,44 +22,6 @@ const (
 	reasonField = "_reject_reason"
 	rawField    = "_reject_raw"
 )
-
-// Selection is some of a ledger's open rejects.
-type Selection struct {
-	DB     store.Beginner
-	Ledger *ledger.Ledger
-	Filter ledger.RejectFilter
-}
-
-func (s Selection) loads(ctx context.Context) (loads []ledger.Load, err error) {
-	err = store.Transact(ctx, s.DB, func(tx store.Tx) (err error) {
-		loads, err = s.Ledger.LoadsOf(ctx, tx, s.Filter)
-		return err
-	})
-	return loads, err
-}
-
-func (s Selection) page(ctx context.Context, after int64) (page []ledger.Reject, err error) {
-	err = store.Transact(ctx, s.DB, func(tx store.Tx) (err error) {
-		page, err = s.Ledger.Rejects(ctx, tx, s.Filter, after)
-		return err
-	})
-	return page, err
-}
-
-// Each visits the rejects in order.
-func (s Selection) Each(ctx context.Context, visit func(ledger.Reject) error) error {
-	for after := int64(0); ; {
-		page, err := s.page(ctx, after)
-		for _, reject := range page {
-			if after = reject.ID; err == nil {
-				err = visit(reject)
-			}
-		}
-		if err != nil || len(page) == 0 {
-			return err
-		}
-	}
-}
 
 // Export writes the rejects as CSV or JSON Lines. Without a format, it picks
 // CSV if they all came from files with a header.

@@ -90,22 +90,33 @@ func (p *parser) header() []string {
 }
 
 // names numbers field names. A name that a record repeats gets a number for each time.
-type names struct{ list []string }
+type names struct {
+	list    []string
+	places  map[string][]int // in list[:indexed]
+	indexed int
+}
 
 func (n *names) numbers(p parsed) []int {
-	numbers := make([]int, 0, len(p.fields))
+	if n.places == nil {
+		n.places = map[string][]int{}
+	}
+	numbers, times := make([]int, len(p.fields)), make(map[string]int, len(p.fields))
 	for i, f := range p.fields {
-		at := i
-		if at >= len(n.list) || n.list[at] != f.name || slices.Contains(numbers, at) {
-			for at = 0; at < len(n.list) && (n.list[at] != f.name || slices.Contains(numbers, at)); at++ {
-			}
-		}
-		if at == len(n.list) {
+		if n.index(); times[f.name] == len(n.places[f.name]) {
 			n.list = append(n.list, f.name)
+			n.index()
 		}
-		numbers = append(numbers, at)
+		numbers[i] = n.places[f.name][times[f.name]]
+		times[f.name]++
 	}
 	return numbers
+}
+
+func (n *names) index() {
+	for _, name := range n.list[n.indexed:] {
+		n.places[name] = append(n.places[name], n.indexed)
+		n.indexed++
+	}
 }
 
 // put adds a record to a batch whose names n numbers.

@@ -11,6 +11,7 @@ import (
 	"github.com/rowdock/rowdock/internal/document"
 	"github.com/rowdock/rowdock/internal/engine"
 	"github.com/rowdock/rowdock/internal/ledger"
+	"github.com/rowdock/rowdock/internal/record"
 	"github.com/rowdock/rowdock/internal/store"
 )
 
@@ -53,11 +54,7 @@ func (r *Retry) Run(ctx context.Context) error {
 		if load.Target == "" {
 			s.table = store.ParseName(settings.Table)
 		}
-		retry := engine.Retry{For: settings.RetryFor, Notify: r.Notify}
-		for again := true; again; again = errors.Is(err, ledger.ErrOvertaken) {
-			err = retry.Do(ctx, func() error { return s.run(ctx, retry) })
-		}
-		if err != nil {
+		if err = s.finish(ctx, engine.Retry{For: settings.RetryFor, Notify: r.Notify}); err != nil {
 			break
 		}
 	}
@@ -82,6 +79,21 @@ type source struct {
 	recorded []document.Outcome
 }
 
+// maxChanges bounds the restarts for a table that is blamed for an error but does not change.
+const maxChanges = 20
+
+// finish starts again from what the database says whenever the load or its table has been changed by others.
+func (s *source) finish(ctx context.Context, retry engine.Retry) error {
+	for changes := 0; ; {
+		err := retry.Do(ctx, func() error { return s.run(ctx, retry) })
+		if errors.Is(err, store.ErrSchemaChanged) && changes < maxChanges {
+			changes++
+		} else if !errors.Is(err, ledger.ErrOvertaken) {
+			return err
+		}
+	}
+}
+
 func (s *source) run(ctx context.Context, retry engine.Retry) error {
 	for {
 		var plan *document.Plan
@@ -96,7 +108,7 @@ func (s *source) run(ctx context.Context, retry engine.Retry) error {
 			if read, err = s.open.Ledger.Rejects(ctx, tx, s.open.Filter, s.done); len(read) == 0 {
 				return err
 			}
-			s.take(read)
+			read = s.take(read)
 			plan, err = s.bind(ctx, tx)
 			return err
 		})
@@ -114,18 +126,28 @@ func (s *source) run(ctx context.Context, retry engine.Retry) error {
 	}
 }
 
-// take makes the page of those rejects that are to be retried, and parses them.
-func (s *source) take(read []ledger.Reject) {
+// take makes the page of those rejects that are to be retried, and parses them. It returns
+// the ones that it has looked at, which are not all if their fields have too many names for one batch.
+func (s *source) take(read []ledger.Reject) []ledger.Reject {
 	s.page, s.records = nil, nil
-	for _, reject := range read {
+	var fields names
+	for i, reject := range read {
+		if len(fields.list) > record.MaxNames {
+			read = read[:i]
+			break
+		}
 		if s.retry.Edits == nil {
 			s.page, s.records = append(s.page, reject), append(s.records, s.parser.reject(reject))
 		} else if _, edited := s.retry.Edits.records[reject.ID]; edited {
 			s.page = append(s.page, reject)
 			s.records = append(s.records, s.retry.Edits.apply(reject.ID, s.parser.reject(reject), &s.parser, s.header != nil))
+		} else {
+			continue
 		}
+		fields.numbers(s.records[len(s.records)-1])
 	}
 	s.retried = s.page
+	return read
 }
 
 // bind makes the plan for the page.
