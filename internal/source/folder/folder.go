@@ -116,26 +116,37 @@ func (s sighting) is(now fs.FileInfo) bool {
 func (w *Watcher) complete(s sighting) bool {
 	place := filepath.Join(w.Path, s.Name())
 	if w.Marker != "" {
-		_, err := os.Stat(place + w.Marker)
-		return err == nil
+		return exists(place+w.Marker) || exists(w.claim(s.Name())) && !exists(filepath.Join(w.Path, loading, s.Name()))
 	}
 	return time.Since(s.since) >= w.Settle && !beingWritten(place)
 }
 
+// claim is where a file's marker is while the file is being taken. A crash between two moves then
+// leaves neither a complete file without its marker, nor a marker for the next file of that name.
+func (w *Watcher) claim(name string) string { return filepath.Join(w.Path, loading, "."+name) }
+
 // Take moves a complete file aside, and returns its path. That is empty if the file has changed since Look.
 func (w *Watcher) Take(name string) (string, error) {
 	place := filepath.Join(w.Path, name)
-	if filepath.Dir(name) == loading {
-		return place, nil
+	claim := w.claim(filepath.Base(name))
+	if filepath.Dir(name) != loading {
+		now, err := os.Lstat(place)
+		if err != nil || !w.seen[name].is(now) {
+			return "", nil
+		}
+		if w.Marker != "" && exists(place+w.Marker) {
+			if err := cmp.Or(os.MkdirAll(filepath.Dir(claim), 0o777), os.Rename(place+w.Marker, claim)); err != nil {
+				return "", err
+			}
+		}
+		if place, err = w.move(place, loading); err != nil {
+			return "", err
+		}
 	}
-	if now, err := os.Lstat(place); err != nil || !w.seen[name].is(now) {
-		return "", nil
+	if exists(claim) {
+		return place, os.Remove(claim)
 	}
-	taken, err := w.move(place, loading)
-	if err == nil && w.Marker != "" {
-		err = os.Remove(place + w.Marker)
-	}
-	return taken, err
+	return place, nil
 }
 
 // File puts a taken file away, with a note beside it if there is a cause.
