@@ -72,10 +72,17 @@ func retrySource(t *trial) source {
 func folderSource(t *trial) source {
 	t.must(os.Mkdir(t.path("inbox"), 0o700))
 	files := func(pattern string) []string { return testbed.The(filepath.Glob(t.path(pattern)))(t) }
+	const marked = "marker: .ok, "
+	complete := either(t, marked, "")
 	return source{
-		served: true, settings: "folder: {path: inbox, settle: 50ms}, document: " + t.table, spell: record.json,
-		deliver: func(l lot) { t.drop("inbox", l) },
-		drained: func() bool { return len(files("inbox/*.jsonl"))+len(files("inbox/loading/*")) == 0 },
+		served: true, settings: "folder: {path: inbox, " + complete + "settle: 50ms}, document: " + t.table, spell: record.json,
+		deliver: func(l lot) {
+			if name := t.drop("inbox", l); complete == marked {
+				t.write(name+".ok", "")
+			}
+		},
+		// A marker that is left would vouch for the next file of its name.
+		drained: func() bool { return len(files("inbox/lot*"))+len(files("inbox/loading/*")) == 0 },
 		nudge: func() {
 			for _, note := range files("inbox/failed/*.error.txt") {
 				t.Fatalf("an outage failed a file: %s", testbed.The(os.ReadFile(note))(t))
@@ -85,8 +92,9 @@ func folderSource(t *trial) source {
 }
 
 // drop puts a complete file in a watched folder.
-func (s *scope) drop(folder string, l lot) {
-	name := filepath.Join(folder, l.name()+".jsonl")
+func (s *scope) drop(folder string, l lot) (name string) {
+	name = filepath.Join(folder, l.name()+".jsonl")
 	s.write(name+".tmp", l.lines(record.json))
 	s.must(os.Rename(s.path(name+".tmp"), s.path(name)))
+	return name
 }
