@@ -17,6 +17,7 @@ var (
 		return r.fill(filepath.Dir(r.databaseFile()), r.somewhere())
 	}}
 	fullStateDisk = fault{name: "full disk under the state folder", fits: defers, early: true, strike: func(r *round) bool {
+		r.instances[0].awaitListening()
 		return r.fill(r.path(r.instances[0].stateFolder()), nth(1+r.random.IntN(30), diskCall))
 	}}
 )

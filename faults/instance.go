@@ -60,6 +60,9 @@ func (i *instance) start(args []string) *process {
 	i.current.Store(p)
 	var last *step
 	allow := func(call, file string) bool {
+		if strings.HasSuffix(file, "-shm") { // only memory that SQLite's processes share
+			return true
+		}
 		s := &step{by: p, call: call, file: file, carries: i.embedded() && strings.HasPrefix(file, i.databaseFile())}
 		s.Leads, last = last == nil || last.call != call || last.file != file, s
 		return i.gate.pass(s) == testproxy.Pass
