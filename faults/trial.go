@@ -42,7 +42,7 @@ type plan struct {
 	script    func(*trial)
 }
 
-func (p plan) name() string { return p.cell.String() + "/" + p.title }
+func (p plan) name() string { return p.String() + "/" + p.title }
 
 // A trial puts one cell, on a database of its own, through a fault at a time. Each strikes a lot of its own.
 type trial struct {
