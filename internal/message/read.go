@@ -34,15 +34,14 @@ func plainJSON(k *kind) reading {
 }
 
 func readingOf(reader *format.Reader, m *Message, k *kind) reading {
-	r, plain := reading{Replay: reader.Replay, Elements: reader.Format == format.XML, Settled: m.settled}, plainJSON(k)
+	r := reading{Replay: reader.Replay, Elements: reader.Format == format.XML, Settled: m.settled}
 	if r.Replay.Format == format.JSONLines && !r.Replay.Cells {
 		r.Replay.Format = format.JSON
 	}
 	if len(r.Settled) == 0 {
 		r.Settled = nil
 	}
-	key, _ := json.Marshal(r) // as it is for every load
-	if plainKey, _ := json.Marshal(plain); !bytes.Equal(key, plainKey) {
+	if key, _ := json.Marshal(r); string(key) != k.plainKey { // as it is for every load
 		r.key = string(key)
 	}
 	return r

@@ -22,6 +22,7 @@ type kind struct {
 	table    *store.Table // nil until it is created
 	limit    record.Limit
 	routes   map[string]*route // by the key of a reading
+	plainKey string            // what that key would be for plain JSON
 }
 
 // strict reports whether a bad record stays with its sender, and its message with it.
@@ -54,6 +55,8 @@ func (w *Writer) kind(ctx context.Context, d *config.Document) (k *kind, err err
 	if err != nil {
 		return nil, d.Locate(err)
 	}
+	plain, _ := json.Marshal(plainJSON(k)) // as it is for every load
+	k.plainKey = string(plain)
 	sizing := k.settings
 	sizing.BatchSize = 0 // which counts the records of a commit, and a message is never split
 	k.limit, w.kinds[d] = sizing.Limit(w.Dialect, cmp.Or(k.table, &store.Table{})), k

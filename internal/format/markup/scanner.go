@@ -251,7 +251,7 @@ func (s *Scanner) fill() {
 	s.Line()
 	have := copy(s.buffer, s.buffer[keep:])
 	s.at, s.start, s.counted, s.mark = s.at-keep, s.at-keep, s.at-keep, min(s.mark, 0)
-	s.buffer = slices.Grow(s.buffer[:have], max(have, 128<<10))
+	s.buffer = slices.Grow(s.buffer[:have], max(have, min(1<<10+cap(s.buffer), 128<<10))) // a small message takes little
 	var err error
 	for err == nil && len(s.buffer) <= 2*have && len(s.buffer) < cap(s.buffer) {
 		var n int
