@@ -2,12 +2,12 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/rowdock/rowdock/internal/testbus"
+	"github.com/rowdock/rowdock/internal/testdb"
 )
 
 const takeoverAfter = time.Second
@@ -50,11 +50,9 @@ func kafkaSource(t *trial) source {
 
 // rabbitSource needs no drained: what a queue takes back comes again ahead of the last lot.
 func rabbitSource(t *trial) source {
-	url := os.Getenv("ROWDOCK_TEST_RABBITMQ")
+	url := testdb.Named(t, "ROWDOCK_TEST_RABBITMQ")
 	if t.crashes == "rabbitmq" {
 		url = t.server.URL
-	} else if url == "" {
-		t.Skipf("set ROWDOCK_TEST_RABBITMQ, or use scripts/with-servers")
 	}
 	bus := testbus.NewRabbitMQ(t, url, either(t, "classic", "quorum"))
 	return t.brokerSource(bus, func(down func()) { t.crashServer(down); bus.Connect() })

@@ -42,10 +42,15 @@ func (db *DB) SpareSchema() string {
 	return name
 }
 
-// Pooler returns the address of a PgBouncer in front of the PostgreSQL server. Without one it acts as Require does.
+// Pooler returns the address of a PgBouncer in front of the PostgreSQL server.
 func Pooler(t T) string {
 	t.Helper()
-	const env = "ROWDOCK_TEST_PGBOUNCER"
+	return Named(t, "ROWDOCK_TEST_PGBOUNCER")
+}
+
+// Named returns the server that a variable names. Without one it acts as Require does.
+func Named(t T, env string) string {
+	t.Helper()
 	address := os.Getenv(env)
 	if address == "" {
 		require(t, fmt.Errorf("%w: set %s, or use scripts/with-servers", ErrNoServer, env))
