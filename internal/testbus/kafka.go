@@ -40,7 +40,7 @@ func NewKafka(t testdb.T, brokers, folder string, partitions int32) *Kafka {
 		b.Launch()
 		t.Cleanup(b.Stop)
 	}
-	b.Create()
+	b.create()
 	return b
 }
 
@@ -77,11 +77,23 @@ func (b *Kafka) Dial(options ...kgo.Opt) *kgo.Client {
 	return client
 }
 
-// Create makes the topic, with a client that remembers no earlier one.
-func (b *Kafka) Create() {
+// create makes the topic, with a client that remembers no earlier one.
+func (b *Kafka) create() {
 	b.Client = b.Dial()
 	b.Admin = kadm.NewClient(b.Client)
 	testbed.The(b.Admin.CreateTopic(background, b.partitions, -1, nil, b.Topic))(b.t)
+}
+
+// Recreate puts a new topic in the place of the old.
+func (b *Kafka) Recreate() {
+	testbed.The(b.Admin.DeleteTopic(background, b.Topic))(b.t)
+	b.create()
+}
+
+// Purge removes all messages.
+func (b *Kafka) Purge() {
+	ends := testbed.The(b.Admin.ListEndOffsets(background, b.Topic))(b.t)
+	testbed.Must(b.t, testbed.The(b.Admin.DeleteRecords(background, ends.Offsets()))(b.t).Error())
 }
 
 func (b *Kafka) Cable() *testproxy.Proxy { return b.cable }

@@ -74,6 +74,15 @@ func (b *NATS) Stream() jetstream.Stream {
 	return testbed.The(b.JetStream.Stream(background, "ORDERS"))(b.t)
 }
 
+// Recreate puts a new stream in the place of the old.
+func (b *NATS) Recreate() {
+	testbed.Must(b.t, b.JetStream.DeleteStream(background, "ORDERS"))
+	testbed.The(b.JetStream.CreateStream(background, b.Config))(b.t)
+}
+
+// Purge removes all messages.
+func (b *NATS) Purge() { testbed.Must(b.t, b.Stream().Purge(background)) }
+
 func (b *NATS) Cable() *testproxy.Proxy { return b.cable }
 
 func (b *NATS) Source() string {
