@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/rowdock/rowdock/internal/config"
 	"github.com/rowdock/rowdock/internal/document"
+	"github.com/rowdock/rowdock/internal/engine"
 	"github.com/rowdock/rowdock/internal/handler"
 	"github.com/rowdock/rowdock/internal/ledger"
 	"github.com/rowdock/rowdock/internal/store"
@@ -73,6 +75,13 @@ func (a *app) connectAs(ctx context.Context, path string) (*config.File, *handle
 	return f, pool, err
 }
 
+// outwait is for a look at the ledger of a database that has been reached.
+func (a *app) outwait() engine.Retry {
+	return engine.Retry{For: config.Default().RetryFor, Notify: func(err error, wait time.Duration) {
+		a.say("%v; trying again in %s", err, wait.Round(time.Millisecond))
+	}}
+}
+
 // books is a database's ledger, for the commands that read or mend it.
 type books struct {
 	*handler.Pool
@@ -88,7 +97,7 @@ func (a *app) withBooks(ctx context.Context, table string, do func(books) error)
 	}
 	defer pool.Close()
 	b := books{Pool: pool}
-	err = store.Transact(ctx, pool, func(tx store.Tx) (err error) {
+	find := func(tx store.Tx) (err error) {
 		if b.Ledger, err = ledger.Find(ctx, tx, pool.Dialect(), a.ledgerSchema); b.Ledger == nil || table == "" {
 			return err
 		}
@@ -101,8 +110,8 @@ func (a *app) withBooks(ctx context.Context, table string, do func(books) error)
 		}
 		b.target = b.Target(name)
 		return err
-	})
-	if err != nil {
+	}
+	if err := a.outwait().Do(ctx, func() error { return store.Transact(ctx, pool, find) }); err != nil {
 		return err
 	} else if b.Ledger == nil {
 		a.say("Nothing has been loaded into %s.", pool)

@@ -32,7 +32,7 @@ func (c *rejectsCommand) command(use, short string, do func(context.Context, boo
 	return &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error {
 		return c.withBooks(command.Context(), c.table, func(b books) error {
 			c.filter.Target = b.target
-			return do(command.Context(), b, rejects.Selection{DB: b.Pool, Ledger: b.Ledger, Filter: c.filter})
+			return do(command.Context(), b, rejects.Selection{DB: b.Pool, Ledger: b.Ledger, Filter: c.filter, Outage: c.outwait()})
 		})
 	}}
 }

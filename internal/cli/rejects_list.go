@@ -16,7 +16,7 @@ import (
 
 // showOpen lists the open rejects by load and cause, and returns how many loads have some.
 func showOpen(ctx context.Context, s rejects.Selection, write func(string, ...any)) (loads int, err error) {
-	err = store.Transact(ctx, s.DB, func(tx store.Tx) error {
+	err = s.Look(ctx, func(tx store.Tx) error {
 		groups, err := s.Ledger.Groups(ctx, tx, s.Filter)
 		for ; len(groups) > 0; loads++ {
 			first, total := groups[0], int64(0)

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
@@ -61,9 +60,7 @@ func (c *rejectsCommand) retry() *cobra.Command {
 	var overwrite bool
 	var given *config.Given
 	command := c.command("retry", "Try open rejects again, with their load's settings or others", func(ctx context.Context, b books, s rejects.Selection) (err error) {
-		retry := rejects.Retry{Selection: s, Dialect: b.Dialect(), Given: *given, Overwrite: overwrite, Notify: func(err error, wait time.Duration) {
-			c.say("%v; trying again in %s", err, wait.Round(time.Millisecond))
-		}}
+		retry := rejects.Retry{Selection: s, Dialect: b.Dialect(), Given: *given, Overwrite: overwrite, Notify: s.Outage.Notify}
 		if today != nil {
 			retry.Today = today.SettingsOf
 		}
