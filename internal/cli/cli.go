@@ -8,9 +8,11 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/rowdock/rowdock/internal/config"
 	"github.com/rowdock/rowdock/internal/document"
 )
 
@@ -30,7 +32,8 @@ type app struct {
 	out, messages io.Writer
 	db            string
 	ledgerSchema  string
-	started       bool // the command line was understood
+	retryFor      time.Duration // a look at the ledger
+	started       bool          // the command line was understood
 	status        Status
 }
 
@@ -40,7 +43,7 @@ func Run(args []string, out, messages io.Writer) Status {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
-	a := &app{out: out, messages: messages}
+	a := &app{out: out, messages: messages, retryFor: config.Default().RetryFor}
 	root := &cobra.Command{
 		Use:   "rowdock",
 		Short: "Load files, HTTP documents and broker messages into SQL databases, exactly once",

@@ -77,7 +77,7 @@ func (a *app) connectAs(ctx context.Context, path string) (*config.File, *handle
 
 // outwait is for a look at the ledger of a database that has been reached.
 func (a *app) outwait() engine.Retry {
-	return engine.Retry{For: config.Default().RetryFor, Notify: func(err error, wait time.Duration) {
+	return engine.Retry{For: a.retryFor, Notify: func(err error, wait time.Duration) {
 		a.say("%v; trying again in %s", err, wait.Round(time.Millisecond))
 	}}
 }

@@ -16,19 +16,20 @@ import (
 
 // showOpen lists the open rejects by load and cause, and returns how many loads have some.
 func showOpen(ctx context.Context, s rejects.Selection, write func(string, ...any)) (loads int, err error) {
-	err = s.Look(ctx, func(tx store.Tx) error {
-		groups, err := s.Ledger.Groups(ctx, tx, s.Filter)
-		for ; len(groups) > 0; loads++ {
-			first, total := groups[0], int64(0)
-			n := slices.IndexFunc(append(groups, ledger.Group{}), func(g ledger.Group) bool { return g.Load != first.Load })
-			for _, g := range groups[:n] {
-				total += g.Count
-			}
-			write("%s → %s (load %d): %s\n%s", first.Source, first.Target, first.Load, counted(total, "open reject"), strings.Join(causeLines(groups[:n], nil), "\n"))
-			groups = groups[n:]
-		}
+	var groups []ledger.Group
+	err = s.Look(ctx, func(tx store.Tx) (err error) {
+		groups, err = s.Ledger.Groups(ctx, tx, s.Filter)
 		return err
 	})
+	for ; err == nil && len(groups) > 0; loads++ {
+		first, total := groups[0], int64(0)
+		n := slices.IndexFunc(append(groups, ledger.Group{}), func(g ledger.Group) bool { return g.Load != first.Load })
+		for _, g := range groups[:n] {
+			total += g.Count
+		}
+		write("%s → %s (load %d): %s\n%s", first.Source, first.Target, first.Load, counted(total, "open reject"), strings.Join(causeLines(groups[:n], nil), "\n"))
+		groups = groups[n:]
+	}
 	return loads, err
 }
 

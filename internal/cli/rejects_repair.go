@@ -84,7 +84,7 @@ func (c *rejectsCommand) retry() *cobra.Command {
 		return err
 	})
 	command.PreRunE = func(*cobra.Command, []string) (err error) {
-		if path != "" {
+		if c.retryFor = given.Over(config.Default()).RetryFor; path != "" {
 			if today, err = config.ReadFile(path); err == nil {
 				c.db = cmp.Or(c.db, today.Database)
 			}
