@@ -6,14 +6,15 @@
 package e2e
 
 import (
+	"context"
 	"errors"
 	"flag"
-	"fmt"
 	"log"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
+
+	"github.com/rowdock/rowdock/internal/testbed"
 )
 
 var rowdock = os.Getenv("ROWDOCK_TEST_BINARY")
@@ -37,10 +38,8 @@ func runTests(m *testing.M) error {
 		}
 		defer os.RemoveAll(dir)
 		rowdock = filepath.Join(dir, "rowdock")
-		build := exec.Command("go", "build", "-o", rowdock, "../cmd/rowdock")
-		build.Env = append(os.Environ(), "CGO_ENABLED=0")
-		if out, err := build.CombinedOutput(); err != nil {
-			return fmt.Errorf("build rowdock: %w\n%s", err, out)
+		if err := testbed.Build(context.Background(), rowdock); err != nil {
+			return err
 		}
 	}
 	m.Run()

@@ -7,13 +7,15 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
+	"github.com/rowdock/rowdock/internal/testbed"
 	"github.com/rowdock/rowdock/internal/testdb"
 )
 
-// patience is how long anything may take before the test calls it a hang.
-const patience = time.Minute
+// Short names for what every test uses.
+const patience = testbed.Patience
+
+var must, await = testbed.Must, testbed.Await
 
 // A rig is a private database and a private directory to run rowdock in.
 type rig struct {
@@ -55,23 +57,6 @@ func eachKind(t *testing.T, f func(t *testing.T, kind string)) {
 
 func eachStore(t *testing.T, f func(t *testing.T, r *rig)) {
 	eachKind(t, func(t *testing.T, kind string) { f(t, newRig(t, kind)) })
-}
-
-func must(t testdb.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatalf("%v", err)
-	}
-}
-
-// await waits for something that is bound to happen.
-func await(t testdb.T, what string, happened func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(patience); !happened(); time.Sleep(2 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting for %s", what)
-		}
-	}
 }
 
 func (r *rig) write(name, content string) {
