@@ -16,7 +16,7 @@ linters:
     depguard:
       rules:
         leaves:
-          files: ["**/internal/value/*.go", "**/internal/group/*.go", "**/internal/spool/*.go", "**/internal/state/*.go", "**/internal/webhook/*.go", "**/internal/console/*.go", "**/internal/source/debezium/*.go", "!$test"]
+          files: ["**/internal/value/*.go", "**/internal/group/*.go", "**/internal/spool/*.go", "**/internal/state/*.go", "**/internal/webhook/*.go", "**/internal/console/*.go", "**/internal/server/express/*.go", "**/internal/source/debezium/*.go", "!$test"]
           list-mode: lax
           deny: &ours
             - pkg: github.com/rowdock/rowdock
@@ -209,6 +209,7 @@ linters:
             - github.com/rowdock/rowdock/internal/mode/deferred$
             - github.com/rowdock/rowdock/internal/query$
             - github.com/rowdock/rowdock/internal/record$
+            - github.com/rowdock/rowdock/internal/server/express$
             - github.com/rowdock/rowdock/internal/service$
             - github.com/rowdock/rowdock/internal/source/rejects$
             - github.com/rowdock/rowdock/internal/store$
@@ -248,7 +249,7 @@ linters:
             - "!$test"
             - "!**/internal/{format,test*}/**"
             - "!**/internal/{cli,config,console,demo,document,engine,expression,feed,group,handler,ledger,message}/*.go"
-            - "!**/internal/{mode,mode/deferred,query,record,server,service,spool,state,store,value,webhook}/*.go"
+            - "!**/internal/{mode,mode/deferred,query,record,server,server/express,service,spool,state,store,value,webhook}/*.go"
             - "!**/internal/source/{broker,debezium,file,folder,kafka,nats,rabbitmq,rejects}/*.go"
             - "!**/internal/store/{mysql,postgres,sqlite,storetest}/*.go"
           list-mode: lax
