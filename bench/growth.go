@@ -16,7 +16,7 @@ func growthTargets(n int) (targets []target) {
 		{"bad rows", func(times int) scenario { return halfBad(times * n / 40) }},
 		{"the size of a value", func(times int) scenario { return largeValues(500*times, n/100_000) }},
 		{"children of a document", func(times int) scenario { return nested(2000*times, n/100_000) }},
-		{"repeats of one key", func(times int) scenario { return oneKey(times * n / 1000) }},
+		{"repeats of one key", func(times int) scenario { return oneKey(times * n / 200) }},
 		{"one transaction under five indexes", func(times int) scenario {
 			return scenario{input: inserts(mixed, times*n/40), work: changing(addIndexes), command: loading("--atomic")}
 		}},

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"time"
 )
@@ -26,6 +27,8 @@ func scenarios(n int) []scenario {
 		{name: "20 ms of delay", input: standard, work: distant},
 		{name: "20 ms of delay, 10 files", input: manyFiles(10).input, work: distant, ways: notBrokers},
 		upserting("upsert, half new", changes("upsert", n/10), oddIDs(n/10)),
+		popular("upsert, a few keys very often", n/10, 0),
+		popular("20 ms of delay, those keys", n/10, 20*time.Millisecond),
 		nested(linesPerOrder, n/40),
 		{name: "a new table", input: standard, ways: fileOnly, command: func(w *work) *job { w.ddl = ""; return w.by(rowdock("--key", "id")) }},
 		{name: "--atomic", input: standard, ways: fileOnly, command: loading("--atomic")},
@@ -136,6 +139,19 @@ func upserting(name string, in, before input) scenario {
 			return w.by(c.staged("one statement", "*", c.upsert))
 		},
 	}
+}
+
+// popular upserts keys as real sales would: the n-th commonest comes 1/n as often as the first.
+func popular(name string, size int, delay time.Duration) scenario {
+	in := changes("upsert", size)
+	in.name, in.plan = "popular keys", func(i int) record {
+		id := math.Pow(float64(size), float64(scatter(i)>>11)/(1<<53))
+		return record{id: int(id), version: changed + version(i%2), op: "upsert"}
+	}
+	s := upserting(name, in, input{})
+	s.work = changing(func(w *work) { w.document, w.delay = "op: upsert", delay })
+	s.native = cleanly(size, s.work) // no single statement takes a key twice
+	return s
 }
 
 func nested(children, size int) scenario {

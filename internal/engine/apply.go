@@ -28,12 +28,27 @@ func (a *applier) apply(rows *document.Rows, pick []int32) error {
 		}
 		return a.applyChildren(rows, written, nil)
 	}
+	return a.applyKeyed(rows, pick, true)
+}
+
+func (a *applier) applyKeyed(rows *document.Rows, pick []int32, mayChain bool) error {
 	steps, reordered, err := a.steps(rows, pick)
+	if most := a.Dialect.Repeats; most > 0 && len(steps) > most && rows.Plan.Join == nil && !a.Nested {
+		return undoneError{int(steps[most][0])}
+	}
 	// A key's next record could mend what a deferred constraint has against the one before.
 	sealed := len(steps) > 1 && rows.Plan.Join == nil && anywhere(rows, func(r *document.Rows) bool { return r.Plan.Table.Defers })
+	mayChain = mayChain && reordered && !sealed
 	for n := 0; err == nil && n < len(steps); n++ {
 		step := func(a *applier) error { return a.step(rows, steps[n], reordered && n > 0) }
-		if sealed {
+		length := 0
+		if mayChain && n > 0 {
+			length = chainable(rows, steps[n:])
+		}
+		if length > 1 {
+			err = a.chain(rows, steps[n:n+length])
+			n += length - 1
+		} else if sealed {
 			err = a.nested(step)
 		} else {
 			err = step(a)

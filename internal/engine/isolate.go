@@ -27,7 +27,7 @@ func (f *failure) Error() string {
 // undoneError asks for a new, shorter transaction.
 type undoneError struct{ retryTo int }
 
-func (undoneError) Error() string { return "the database ended the transaction" }
+func (undoneError) Error() string { return "the transaction must be shorter" }
 
 func (w *writer) bulk(most int) int {
 	if w.BulkSize > 0 {

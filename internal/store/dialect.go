@@ -47,6 +47,8 @@ type Dialect struct {
 	BatchBytes int
 	// Savepoints is how many nested transactions should commit within one, or 0 for any number.
 	Savepoints int
+	// Repeats is how often one transaction should change one row, or 0 for any number of times.
+	Repeats int
 	// Embedded says that a statement costs no round trip, so trying a row is as
 	// cheap as asking about it. Such a store needs neither Screen nor Group.
 	Embedded bool

@@ -37,7 +37,7 @@ type Verb uint8
 const (
 	// Insert adds the rows in order. An absent value gets its column's default.
 	Insert Verb = iota
-	// Update sets the stored rows that match and pass the guards. No two rows may have one key.
+	// Update sets the stored rows that match and pass the guards. No two rows may have one key, but see Steps.
 	Update
 	// Delete removes the stored rows that match and pass the guards.
 	Delete
@@ -57,6 +57,10 @@ type Statement struct {
 	*Rows
 	Pick []int32 // the rows to use, in order
 
+	// Steps lets rows of an Update share keys. It splits Pick into sets that do not, to take
+	// effect one after another, as Pick would row by row. There are then no Guards and no Returning.
+	Steps [][]int32
+
 	Key    []int // stored rows match if they are equal in these
 	Unless []int // Find: and if they differ in one of these
 
@@ -67,6 +71,19 @@ type Statement struct {
 	AddAnyway bool
 
 	Returning []*Column // the stored values that each hit brings
+}
+
+// Among returns steps with only the picked rows, which are in order, and without those that are then empty.
+func Among(steps [][]int32, pick []int32) (kept [][]int32) {
+	for _, step := range steps {
+		if step = slices.DeleteFunc(slices.Clone(step), func(row int32) bool {
+			_, picked := slices.BinarySearch(pick, row)
+			return !picked
+		}); len(step) > 0 {
+			kept = append(kept, step)
+		}
+	}
+	return kept
 }
 
 // Assignment sets a column, or adds to it.

@@ -72,7 +72,6 @@ func (q *setQuery) clauses() *store.Clauses {
 func (q *setQuery) over(sql string, rows []int32, size int, do func(sql string, rows []int32) error) error {
 	before, after, _ := strings.Cut(sql, source)
 	after = "]', '$[*]' COLUMNS (rowdock_place FOR ORDINALITY" + q.declarations() + ")) s" + after
-	defer func() { q.cells = nil }()
 	for len(rows) > 0 {
 		text, n := q.fill(append(append(q.buffer[:0], before...), "JSON_TABLE('["...), ',', rows, size, q.appendRow)
 		q.buffer = append(text, after...)
@@ -119,6 +118,7 @@ func (q *setQuery) appendRow(dst []byte, row int32) []byte {
 
 // hits runs a query whose columns are a place, a mark and the returned values.
 func (q *setQuery) hits(ctx context.Context, sql string, rows []int32) (hits []store.Hit, err error) {
+	defer func() { q.cells = nil }() // the next query mentions its own
 	err = q.over(sql, rows, statementBytes, func(sql string, rows []int32) error {
 		return q.each(ctx, sql, func(row store.Row) {
 			hits = append(hits, store.Hit{Row: rows[row.Int(0)-1], Mark: int32(row.Int(1)), Values: row[2:].Clone()})
@@ -183,7 +183,35 @@ func (q *setQuery) run(ctx context.Context) (result store.Result, err error) {
 	} else {
 		sql = "UPDATE " + q.joined(c) + " SET " + set
 	}
-	return result, q.over(sql, found, statementBytes, func(sql string, _ []int32) error { return q.do(ctx, sql) })
+	steps := [][]int32{found}
+	if q.Steps != nil {
+		steps = store.Among(q.Steps, found)
+	}
+	return result, q.write(ctx, sql, steps)
+}
+
+// write runs a statement for each step. Short ones travel together.
+func (q *setQuery) write(ctx context.Context, sql string, steps [][]int32) error {
+	var script strings.Builder
+	send := func() error {
+		defer script.Reset()
+		if script.Len() == 0 {
+			return nil
+		}
+		return q.do(ctx, script.String()[1:])
+	}
+	for _, step := range steps {
+		if err := q.over(sql, step, statementBytes, func(sql string, _ []int32) (err error) {
+			if script.Len()+len(sql) > min(statementBytes, q.maxPacket/2) {
+				err = send()
+			}
+			script.WriteString(";" + sql)
+			return err
+		}); err != nil {
+			return err
+		}
+	}
+	return blame(send(), nil)
 }
 
 // group must see all rows in one query.

@@ -78,6 +78,7 @@ var dialect = store.Dialect{
 	Writers:       writers,
 	BatchBytes:    9 << 20 / (writers + 1), // so that memory does not depend on them
 	Savepoints:    50,                      // past 64, every other session must look this one's up on disk
+	Repeats:       2000,                    // each change walks past all of the row's uncommitted versions
 }
 
 var typeNames = map[value.Kind]string{

@@ -20,8 +20,12 @@ type setQuery struct {
 	conn   *conn
 	items  []string // the select list of s
 	names  []string // and the names in it
-	params params
-	ends   []int // of each parameter in the connection's buffer
+	arrays []array  // and what fills them
+}
+
+type array struct {
+	wire wire
+	cell func(row int32) value.Value
 }
 
 // rowNumber is the column of s that tells its rows apart.
@@ -33,7 +37,6 @@ func newSetQuery(c *conn, st *store.Statement, presence []store.Presence) *setQu
 		Statement: st, Quote: dialect.Quote, Presence: presence, Value: q.value, IsAbsent: q.isAbsent,
 		Sum: func(_ int, a, b string) string { return a + " + " + b },
 	}
-	c.buffer = c.buffer[:0]
 	q.include("rowdock_row", "", pgtype.Int4OID, func(row int32) value.Value { return value.OfInt(int64(row)) })
 	return q
 }
@@ -51,19 +54,12 @@ func (q *setQuery) include(name, cast string, w wire, cell func(row int32) value
 	if slices.Contains(q.names, name) {
 		return "s." + name
 	}
-	buffer := q.conn.buffer
-	for _, n := range [...]uint32{1, 1, uint32(w), uint32(len(q.Pick)), 1} { // dimensions, has nulls, type, length, first index
-		buffer = be.AppendUint32(buffer, n)
-	}
-	for _, row := range q.Pick {
-		buffer = w.append(buffer, cell(row))
-	}
-	q.conn.buffer, q.ends = buffer, append(q.ends, len(buffer))
+	q.arrays = append(q.arrays, array{w, cell})
 
 	// The subquery hides the array's length from the planner, which would
 	// otherwise scan the whole table for every batch rather than use its index.
 	q.names = append(q.names, name)
-	q.items = append(q.items, fmt.Sprintf("unnest((SELECT $%d::%s[]))%s AS %s", len(q.ends), arrayTypes[w], cast, name))
+	q.items = append(q.items, fmt.Sprintf("unnest((SELECT $%d::%s[]))%s AS %s", len(q.arrays), arrayTypes[w], cast, name))
 	return "s." + name
 }
 
@@ -95,14 +91,51 @@ func (q *setQuery) returning() string {
 	return store.Join(q.Returning, "", func(c *store.Column) string { return ", t." + dialect.Quote(c.Name) })
 }
 
+// encode returns the arrays for some rows. They last until the connection's buffer is used again.
+func (q *setQuery) encode(rows []int32) params {
+	buffer, ends := q.conn.buffer[:0], make([]int, len(q.arrays))
+	for i, a := range q.arrays {
+		for _, n := range [...]uint32{1, 1, uint32(a.wire), uint32(len(rows)), 1} { // dimensions, has nulls, type, length, first index
+			buffer = be.AppendUint32(buffer, n)
+		}
+		for _, row := range rows {
+			buffer = a.wire.append(buffer, a.cell(row))
+		}
+		ends[i] = len(buffer)
+	}
+	q.conn.buffer = buffer
+	p, start := params{formats: []int16{pgtype.BinaryFormatCode}}, 0
+	for _, end := range ends {
+		p.values, start = append(p.values, buffer[start:end]), end
+	}
+	return p
+}
+
+// exec runs the query for the picked rows, or for each step. Steps are planned once, and sent together.
+func (q *setQuery) exec(ctx context.Context, sql string, each func(store.Row)) (affected int64, err error) {
+	if q.Steps == nil {
+		return q.conn.execParams(ctx, sql, q.encode(q.Pick), each)
+	}
+	if len(q.conn.pending) > 0 { // they would take the unnamed statement's place
+		if _, err := q.conn.exec(ctx, ""); err != nil {
+			return 0, err
+		}
+	}
+	if _, err := q.conn.pg.Prepare(ctx, "", sql, nil); err != nil {
+		return 0, err
+	}
+	batch := q.conn.batch()
+	for _, step := range q.Steps {
+		p := q.encode(step)
+		batch.ExecPrepared("", p.values, p.formats, nil)
+	}
+	_, err = q.conn.execBatch(ctx, batch, each)
+	return 0, err
+}
+
 // hits runs a query whose columns are a row, a mark and the returned values.
 func (q *setQuery) hits(ctx context.Context, sql string) (hits []store.Hit, affected int64, err error) {
-	start := 0
-	for _, end := range q.ends {
-		q.params.values, start = append(q.params.values, q.conn.buffer[start:end]), end
-	}
-	q.params.formats = []int16{pgtype.BinaryFormatCode}
-	affected, err = q.conn.execParams(ctx, sql, q.params, func(row store.Row) {
+	affected, err = q.exec(ctx, sql, func(row store.Row) {
 		if hits == nil && q.Verb != store.Screen {
 			hits = make([]store.Hit, 0, len(q.Pick))
 		}

@@ -121,6 +121,11 @@ func update(r *rig, table *store.Table) {
 	r.run(st)
 	r.wantRows("SELECT qty FROM t ORDER BY id", "5", "4", "30")
 
+	again := r.statement(store.Update, table, "id|qty|note", "1|1|p", "1|10|q", "9|9|y", "2|5|r", "9|9|z", "1|100|-")
+	again.Key, again.Set, again.Steps = []int{0}, []store.Assignment{{At: 1, Add: true}, {At: 2}}, [][]int32{{0, 2, 3}, {1, 4}, {5}}
+	r.want(r.run(again), "0 0", "1 0", "3 0", "5 0")
+	r.wantRows("SELECT qty, note FROM t ORDER BY id", "116|q", "9|r", "30|NULL")
+
 	st.Set = nil // as in a table that is all key
 	r.want(r.run(st), "0 0", "1 0", "2 0")
 }
