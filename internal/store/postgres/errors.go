@@ -19,6 +19,7 @@ const readOnly = "25006"
 var (
 	transient = []string{
 		"08", "40", "53", "55P03", "55006", "57014", "57P01", "57P02", "57P03", "57P05", "25P03", "25P04", readOnly,
+		"58030", // a failing disk, after which a COMMIT may have taken effect
 		"42P07", // another process is creating the same table
 	}
 	outdated = []string{"08P01", "22P03", "22P04", "42703", "42804", "42883"}
@@ -39,7 +40,7 @@ func classify(err error, tables []*store.Table) error {
 		return store.Transient{Err: err}
 	case e.Routine != "exec_stmt_raise" && tables != nil && matches(e.Code, outdated...):
 		return fmt.Errorf("%w: %w", store.ErrSchemaChanged, err)
-	case matches(e.Code, transient...):
+	case matches(e.Code, transient...) || e.SeverityUnlocalized == "PANIC":
 		return store.Transient{Err: err}
 	case e.Code == "2200H":
 		return fmt.Errorf("%w; widen or restart the sequence", err)

@@ -25,7 +25,8 @@ func (c *conn) classify(err error, table *store.Table) error {
 
 	var refusal store.Refusal
 	switch {
-	case errors.Is(err, sqlite3.BUSY), errors.Is(err, sqlite3.LOCKED), errors.Is(err, sqlite3.FULL):
+	case errors.Is(err, sqlite3.BUSY), errors.Is(err, sqlite3.LOCKED), errors.Is(err, sqlite3.FULL),
+		errors.Is(err, sqlite3.PROTOCOL), errors.Is(err, sqlite3.IOERR): // a COMMIT can fail so after it has taken effect
 		return store.Transient{Err: err}
 	case errors.Is(err, sqlite3.CONSTRAINT_TRIGGER) && !strings.HasPrefix(words, "FOREIGN KEY"):
 		refusal = store.TriggerRefusal(words)
