@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -127,8 +126,7 @@ func posted(w *work) *job {
 				if err != nil {
 					return 0, err
 				}
-				// An answer with counts may have a status that tells of rejects.
-				if answer, err := i.call(ctx, "POST", "/v1/documents/orders", body); err != nil && !strings.Contains(answer, `"read":`) {
+				if _, err := i.call(ctx, "POST", "/v1/documents/orders", body); err != nil {
 					return 0, err
 				}
 			}
