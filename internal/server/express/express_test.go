@@ -23,9 +23,10 @@ import (
 
 // echo says all that it was given, and in a header who called it.
 func echo(w http.ResponseWriter, r *http.Request) {
-	if r.URL.Path == "/in/panic" {
+	switch r.URL.Path {
+	case "/in/panic":
 		panic("on request")
-	} else if r.URL.Path == "/in/unread" {
+	case "/in/unread":
 		w.WriteHeader(http.StatusUnauthorized)
 		return
 	}
