@@ -57,7 +57,7 @@ func eachServer(t *testing.T, f func(t *testing.T, r *rig)) {
 		t.Skip("the test chooses its own access")
 	}
 	t.Parallel()
-	for kind := range protocols {
+	for _, kind := range serverKinds {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
 			f(t, newRig(t, kind))

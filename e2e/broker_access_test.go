@@ -14,6 +14,9 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/twmb/franz-go/pkg/kfake"
+
+	"github.com/rowdock/rowdock/internal/testbus"
+	"github.com/rowdock/rowdock/internal/testproxy"
 )
 
 const brokerPassword = "opensesame"
@@ -29,7 +32,7 @@ func (r *rig) secured() *tls.Config {
 // Each returns a source with the right password.
 var securedBrokers = map[string]func(*testing.T, *rig) (source, password string){
 	"nats": func(t *testing.T, r *rig) (string, string) {
-		s := startNATS(t, natsd.Options{Port: -1, StoreDir: t.TempDir(), Username: "loader", Password: brokerPassword, TLSConfig: r.secured(), TLSTimeout: 30})
+		s := testbus.StartNATS(t, natsd.Options{StoreDir: t.TempDir(), Username: "loader", Password: brokerPassword, TLSConfig: r.secured(), TLSTimeout: 30})
 		conn := the(nats.Connect("", nats.InProcessServer(s), nats.UserInfo("loader", brokerPassword)))(t)
 		defer conn.Close()
 		the(the(jetstream.New(conn))(t).CreateStream(background, jetstream.StreamConfig{Name: "ORDERS"}))(t)
@@ -42,11 +45,10 @@ var securedBrokers = map[string]func(*testing.T, *rig) (source, password string)
 	},
 	"rabbitmq": func(t *testing.T, r *rig) (string, string) {
 		b, secure := newRabbit(t, "classic"), r.secured()
-		u := the(url.Parse(b.url))(t)
-		target := u.Host
-		u.Scheme, u.Host = "amqps", listen(t, func(client net.Conn) { b.cable.carry(tls.Server(client, secure), target) })
+		u := the(url.Parse(b.URL))(t)
+		u.Scheme, u.Host = "amqps", testproxy.Listen(t, func(client net.Conn) { b.Cable().Carry(tls.Server(client, secure)) })
 		password, _ := u.User.Password()
-		return fmt.Sprintf("rabbitmq: {url: %q, queue: %s, tls_ca: ca.pem}", u, b.queue), ":" + password + "@"
+		return fmt.Sprintf("rabbitmq: {url: %q, queue: %s, tls_ca: ca.pem}", u, b.Queue), ":" + password + "@"
 	},
 }
 

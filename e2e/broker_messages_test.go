@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/rowdock/rowdock/internal/testbus"
 )
 
 func TestRabbitMQNeedsIDs(t *testing.T) {
@@ -17,14 +19,14 @@ func TestRabbitMQNeedsIDs(t *testing.T) {
 		sent        []letter
 		rows, codes []string
 	}{
-		"by id":         {"reply: false", []letter{{body: one, id: "a"}, {body: one, id: "a"}, {body: one, id: "b"}, {body: two, id: "a"}, {body: two, id: "a"}, {body: two, id: "-"}}, []string{"1", "1"}, []string{"key_reused", "no_id"}},
-		"by field":      {"id_field: n", []letter{{body: one, id: "-"}, {body: one, id: "-"}, {body: two, id: "-"}, {body: `{"note":"x"}`, id: "-"}}, []string{"1", "2"}, []string{"no_id"}},
-		"at least once": {"delivery: at-least-once", []letter{{body: one, id: "-"}, {body: one, id: "-"}}, []string{"1", "1"}, nil},
+		"by id":         {"reply: false", []letter{{Body: one, ID: "a"}, {Body: one, ID: "a"}, {Body: one, ID: "b"}, {Body: two, ID: "a"}, {Body: two, ID: "a"}, {Body: two, ID: "-"}}, []string{"1", "1"}, []string{"key_reused", "no_id"}},
+		"by field":      {"id_field: n", []letter{{Body: one, ID: "-"}, {Body: one, ID: "-"}, {Body: two, ID: "-"}, {Body: `{"note":"x"}`, ID: "-"}}, []string{"1", "2"}, []string{"no_id"}},
+		"at least once": {"delivery: at-least-once", []letter{{Body: one, ID: "-"}, {Body: one, ID: "-"}}, []string{"1", "1"}, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			b, r := newRabbit(t, "classic"), brokerRig(t)
-			b.send(c.sent...)
+			b.Send(c.sent...)
 			s := r.serve(subscription(b, c.setting))
 			s.awaitStat("sources.s.messages", fmt.Sprint(len(c.sent)))
 			s.settles(b, 0)
@@ -39,15 +41,15 @@ func TestBrokerReplies(t *testing.T) {
 		var to string
 		var next func() []byte
 		switch b := b.(type) {
-		case *natsBus:
-			answers := the(b.conn.SubscribeSync("answers"))(t)
+		case *testbus.NATS:
+			answers := the(b.Conn.SubscribeSync("answers"))(t)
 			to, next = "answers", func() []byte { return the(answers.NextMsg(patience))(t).Data }
-		case *rabbitBus:
-			to = the(b.channel.QueueDeclare("", false, true, true, false, nil))(t).Name
-			answers := the(b.channel.Consume(to, "", true, false, false, false, nil))(t)
+		case *testbus.RabbitMQ:
+			to = the(b.Channel.QueueDeclare("", false, true, true, false, nil))(t).Name
+			answers := the(b.Channel.Consume(to, "", true, false, false, false, nil))(t)
 			next = func() []byte { return (<-answers).Body }
 		}
-		b.send(letter{body: `{"n":1}`, replyTo: to}, letter{body: `{"n":"x"}`, replyTo: to})
+		b.Send(letter{Body: `{"n":1}`, ReplyTo: to}, letter{Body: `{"n":"x"}`, ReplyTo: to})
 		s := r.serve(subscription(b, "reply: true"))
 		reply{server: s, body: string(next())}.is(0, `"written":1`, `"outcome":"committed"`)
 		r.wantRows("SELECT n FROM t", "1")
@@ -60,12 +62,12 @@ func TestKafkaTombstones(t *testing.T) {
 		b := newKafka(t, 1)
 		r.exec("CREATE TABLE t (id integer PRIMARY KEY, v varchar(10) NOT NULL)")
 		put := func(id int, v string) letter {
-			return letter{key: fmt.Sprint(id), body: fmt.Sprintf(`{"id":%d,"v":%q}`, id, v)}
+			return letter{Key: fmt.Sprint(id), Body: fmt.Sprintf(`{"id":%d,"v":%q}`, id, v)}
 		}
-		gone := func(key string) letter { return letter{key: key, tombstone: true} }
+		gone := func(key string) letter { return letter{Key: key, Tombstone: true} }
 		forged := put(3, "d")
-		forged.headers = map[string]string{"Rowdock-Op": "delete"}
-		b.send(put(1, "a"), gone(`{"id":1}`), put(1, "b"), put(2, "c"), gone("2"), gone("9"), forged, letter{key: "3"})
+		forged.Headers = map[string]string{"Rowdock-Op": "delete"}
+		b.Send(put(1, "a"), gone(`{"id":1}`), put(1, "b"), put(2, "c"), gone("2"), gone("9"), forged, letter{Key: "3"})
 		s := r.serve("documents:\n  t: {op: upsert}\n" + subscription(b, "tombstones: delete"))
 		s.awaitStat("sources.s.messages", "8")
 		s.awaitStat("sources.s.skipped", "1")
@@ -80,7 +82,7 @@ func TestKafkaFromKcat(t *testing.T) {
 		t.Skip(err)
 	}
 	r, b := brokerRig(t), newKafka(t, 1)
-	kcat := exec.CommandContext(t.Context(), "kcat", "-P", "-b", b.brokers, "-t", b.topic, "-K", "|", "-Z", "-z", "gzip", "-X", "message.timeout.ms=20000")
+	kcat := exec.CommandContext(t.Context(), "kcat", "-P", "-b", b.Brokers, "-t", b.Topic, "-K", "|", "-Z", "-z", "gzip", "-X", "message.timeout.ms=20000")
 	kcat.Stdin = strings.NewReader("a|{\"n\":1}\nb|\nc|{\"n\":3}\n")
 	if out, err := kcat.CombinedOutput(); err != nil {
 		t.Fatalf("kcat: %v\n%s", err, out)
@@ -99,7 +101,7 @@ func TestDebezium(t *testing.T) {
 		return `{"schema":{"type":"struct","fields":[{"field":"after","type":"struct","fields":[{"field":"day","type":"int32","name":"` + name + `"}]}]},` +
 			`"payload":{"op":"c","after":` + after + "}}\n"
 	}
-	b.send(letters(`{"op":"r","after":{"id":1,"body":"long"}}
+	b.Send(letters(`{"op":"r","after":{"id":1,"body":"long"}}
 ` + unchanged + `
 {"op":"c","after":{"id":2,"body":"short"}}
 {"op":"d","before":{"id":2,"body":null},"after":null}
@@ -126,7 +128,7 @@ func TestSeveralTypesOnOneSource(t *testing.T) {
 		r.exec("CREATE TABLE p (id integer PRIMARY KEY); CREATE TABLE t (id integer, p integer, FOREIGN KEY (p) REFERENCES p (id)); CREATE TABLE log (id integer)")
 		const types = `documents: {t: {where: "p != null"}, p: {where: "id < 10"}, log: {where: "id < 100", extra: ignore}}` + "\n"
 		b := newNATS(t, jetstream.LimitsPolicy)
-		b.send(letters(lines(`{"id":1}`, `{"id":1,"p":1}`, `[{"id":2,"p":2},{"id":2},{"id":3,"p":2}]`, `{"id":50}`, `{"id":500}`))...)
+		b.Send(letters(lines(`{"id":1}`, `{"id":1,"p":1}`, `[{"id":2,"p":2},{"id":2},{"id":3,"p":2}]`, `{"id":50}`, `{"id":500}`))...)
 		s := r.serve(types + strings.Replace(subscription(b), "document: t", "document: [t, p, log]", 1))
 		s.awaitStat("sources.s.written", "5")
 		s.awaitStat("sources.s.skipped", "1")

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"os"
 	"testing"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -11,33 +12,15 @@ import (
 // A logBus is a bus that is read by position.
 type logBus interface {
 	bus
-	recreate()
-	purge()
-}
-
-func (b *natsBus) recreate() {
-	must(b.t, b.js.DeleteStream(background, "ORDERS"))
-	the(b.js.CreateStream(background, b.config))(b.t)
-}
-
-func (b *natsBus) purge() { must(b.t, b.stream().Purge(background)) }
-
-func (b *kafkaBus) recreate() {
-	the(b.admin.DeleteTopic(background, b.topic))(b.t)
-	b.connect()
-	b.create()
-}
-
-func (b *kafkaBus) purge() {
-	ends := the(b.admin.ListEndOffsets(background, b.topic))(b.t)
-	must(b.t, the(b.admin.DeleteRecords(background, ends.Offsets()))(b.t).Error())
+	Recreate()
+	Purge()
 }
 
 // eachLog runs f once five messages are written.
 func eachLog(t *testing.T, f func(t *testing.T, s *server, b logBus)) {
 	eachBus(t, []string{"nats-limits", "kafka"}, func(t *testing.T, r *rig, b bus) {
 		s := r.serve(subscription(b))
-		b.send(letters(numbered(1, 5, `{"n":#}`))...)
+		b.Send(letters(numbered(1, 5, `{"n":#}`))...)
 		s.awaitCounts(5, 0)
 		f(t, s, b.(logBus))
 	})
@@ -45,8 +28,8 @@ func eachLog(t *testing.T, f func(t *testing.T, s *server, b logBus)) {
 
 func TestBrokerStopsAtARecreatedStream(t *testing.T) {
 	eachLog(t, func(_ *testing.T, s *server, b logBus) {
-		b.recreate()
-		b.send(letters(numbered(11, 18, `{"n":#}`))...)
+		b.Recreate()
+		b.Send(letters(numbered(11, 18, `{"n":#}`))...)
 		s.awaitTrouble("made again")
 		s.awaitStat("sources.s.stopped", "true")
 		s.awaitCounts(5, 0)
@@ -60,9 +43,9 @@ func TestBrokerStopsAtARecreatedStream(t *testing.T) {
 func TestBrokerStopsAtAGap(t *testing.T) {
 	eachLog(t, func(_ *testing.T, s *server, b logBus) {
 		s.stop()
-		b.send(letters(numbered(6, 8, `{"n":#}`))...)
-		b.purge()
-		b.send(letter{body: `{"n":9}`})
+		b.Send(letters(numbered(6, 8, `{"n":#}`))...)
+		b.Purge()
+		b.Send(letter{Body: `{"n":9}`})
 		s = s.serve("")
 		s.awaitTrouble("removed before they were read")
 		s.awaitCounts(5, 0)
@@ -82,22 +65,22 @@ func TestBrokerFollowsAPositionThatIsSet(t *testing.T) {
 func TestNATSStopsAtARewoundStream(t *testing.T) {
 	t.Parallel()
 	r, b := brokerRig(t), newNATS(t, jetstream.LimitsPolicy)
-	b.send(letter{body: `{"n":1}`})
-	b.server.Shutdown()
-	b.server.WaitForShutdown()
+	b.Send(letter{Body: `{"n":1}`})
+	b.Stop()
 	backup := t.TempDir()
-	shell(t, "cp -a '"+b.options.StoreDir+"/.' '"+backup+"'")
-	b.start()
-	b.send(letters(numbered(2, 3, `{"n":#}`))...)
+	must(t, os.CopyFS(backup, os.DirFS(b.Folder)))
+	b.Launch()
+	b.Send(letters(numbered(2, 3, `{"n":#}`))...)
 	s := r.serve(subscription(b))
 	s.awaitCounts(3, 0)
 	s.stop()
 
-	b.options.StoreDir = backup
-	b.restart()
+	b.Stop()
+	b.Folder = backup
+	b.Launch()
 	s = r.serve("")
 	s.awaitTrouble("rewound: it ends before 2")
-	b.send(letters(numbered(4, 7, `{"n":#}`))...)
+	b.Send(letters(numbered(4, 7, `{"n":#}`))...)
 	s.setMode("s", "OPEN")
 	s.awaitTrouble("rewound: its message 3")
 	s.awaitCounts(3, 0)
@@ -106,13 +89,13 @@ func TestNATSStopsAtARewoundStream(t *testing.T) {
 func TestNATSFilterIsNoGap(t *testing.T) {
 	t.Parallel()
 	r, b := brokerRig(t), newNATS(t, jetstream.LimitsPolicy)
-	b.more = ", subjects: [orders.new, orders.late.*]"
-	sendTo := func(subject, body string) { b.subject = subject; b.send(letter{body: body}) }
+	b.More = ", subjects: [orders.new, orders.late.*]"
+	sendTo := func(subject, body string) { b.Subject = subject; b.Send(letter{Body: body}) }
 	sendTo("orders.new", `{"n":1}`)
 	sendTo("orders.other", `{"n":2}`)
 	sendTo("orders.late.x", `{"n":3}`)
 	sendTo("orders.other", `{"n":4}`)
-	for _, then := range []func(){func() {}, b.purge} {
+	for _, then := range []func(){func() {}, b.Purge} {
 		s := r.serve(subscription(b))
 		s.awaitResult("SELECT position FROM rowdock_positions WHERE part = 'ORDERS'", "5")
 		s.awaitStat("sources.s.lag", "0")
@@ -127,7 +110,7 @@ func TestNATSChangesItsWayOfReading(t *testing.T) {
 	t.Parallel()
 	r, b := brokerRig(t), newNATS(t, jetstream.LimitsPolicy)
 	for n, onError := range []string{"reject", "leave"} {
-		b.send(letter{body: `{"n":1}`})
+		b.Send(letter{Body: `{"n":1}`})
 		s := r.serve(subscription(b, "on_error: "+onError))
 		s.awaitStat("sources.s.messages", "1")
 		s.settles(b, 0)
@@ -140,7 +123,7 @@ func TestNATSChangesItsWayOfReading(t *testing.T) {
 func TestKafkaReadsOnlyWhatIsCommitted(t *testing.T) {
 	t.Parallel()
 	r, b := brokerRig(t), newKafka(t, 1)
-	producer := b.dial(kgo.TransactionalID(b.topic))
+	producer := b.Dial(kgo.TransactionalID(b.Topic))
 	transact := func(body string, end kgo.TransactionEndTry) {
 		must(t, producer.BeginTransaction())
 		must(t, producer.ProduceSync(background, kgo.StringRecord(body)).FirstErr())
@@ -153,7 +136,7 @@ func TestKafkaReadsOnlyWhatIsCommitted(t *testing.T) {
 	s.awaitResult("SELECT position FROM rowdock_positions", "6") // beyond the last marker, so that its expiry is no gap
 	r.wantRows("SELECT n FROM t", "2")
 	s.stop()
-	shown, _ := the(kadm.NewClient(b.client).FetchOffsets(background, b.topic))(t).Lookup(b.topic, 0)
+	shown, _ := the(kadm.NewClient(b.Client).FetchOffsets(background, b.Topic))(t).Lookup(b.Topic, 0)
 	if shown.At != 6 {
 		t.Errorf("the group's offset is %d", shown.At)
 	}

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/rowdock/rowdock/internal/testbus"
 )
 
 // The tests in this file are what every broker must pass.
@@ -16,7 +18,7 @@ func TestBrokerPoisonTakesNoNeighbour(t *testing.T) {
 		r.exec("DROP TABLE IF EXISTS t; CREATE TABLE p (id integer PRIMARY KEY); INSERT INTO p VALUES (1);" +
 			"CREATE TABLE t (id integer PRIMARY KEY, p integer, FOREIGN KEY (p) REFERENCES p (id)" + deferred + ")")
 		bodies := []string{`{"id":1,"p":1}`, `{"id":`, `{"id":1,"p":1}`, `{"id":2,"p":9}`, `no record`, ``, `{"id":3,"p":1}`}
-		b.send(letters(strings.Join(bodies, "\n"))...)
+		b.Send(letters(strings.Join(bodies, "\n"))...)
 		s := r.serve(subscription(b, "exception_table: bad"))
 		s.awaitCounts(2, 5)
 		r.wantRows("SELECT id FROM t ORDER BY id", "1", "3")
@@ -36,8 +38,8 @@ func TestBrokerBodiesAndEnvelopes(t *testing.T) {
 	eachBus(t, usualBuses, func(t *testing.T, r *rig, b bus) {
 		r.exec("ALTER TABLE t ADD COLUMN subject varchar(100)")
 		shop := map[string]string{"x-shop": "north"}
-		b.send(letter{body: `[{"n":1},{"n":2}]`, headers: shop}, letter{body: "n\n3\n4\n", contentType: "text/csv"}, letter{body: "<r><o><n>5</n></o><o><n>6</n></o></r>"},
-			letter{body: "\x00\x00\x00\x00\x07\x02"}, letter{body: "\x08\x07", contentType: "application/x-protobuf"})
+		b.Send(letter{Body: `[{"n":1},{"n":2}]`, Headers: shop}, letter{Body: "n\n3\n4\n", ContentType: "text/csv"}, letter{Body: "<r><o><n>5</n></o><o><n>6</n></o></r>"},
+			letter{Body: "\x00\x00\x00\x00\x07\x02"}, letter{Body: "\x08\x07", ContentType: "application/x-protobuf"})
 		config := "documents:\n  t: {fields: {note: $header.X-Shop, subject: $subject}}\n" + subscription(b)
 		r.write("rowdock.yaml", config)
 		r.run("check").exits(clean).says("s: reads the")
@@ -51,11 +53,11 @@ func TestBrokerBodiesAndEnvelopes(t *testing.T) {
 func TestBrokerModes(t *testing.T) {
 	eachBus(t, usualBuses, func(t *testing.T, r *rig, b bus) {
 		s := r.serve(subscription(b))
-		b.send(letter{body: `{"n":1}`})
+		b.Send(letter{Body: `{"n":1}`})
 		s.awaitCounts(1, 0)
 
 		s.setMode("SYSTEM", "CLOSED_NOERROR") // which discards only for a source that it names
-		b.send(letters(numbered(2, 4, `{"n":#}`))...)
+		b.Send(letters(numbered(2, 4, `{"n":#}`))...)
 		s.awaitStat("sources.s.lag", "3")
 		s.get("/metrics").is(200, `rowdock_source_lag{source="s"} 3`)
 		r.wantRows("SELECT n FROM t", "1")
@@ -63,19 +65,19 @@ func TestBrokerModes(t *testing.T) {
 		s.awaitCounts(4, 0)
 
 		s.setMode("s", "CLOSED_NOERROR")
-		b.send(letters(numbered(5, 6, `{"n":#}`))...)
+		b.Send(letters(numbered(5, 6, `{"n":#}`))...)
 		s.awaitStat("sources.s.discarded", "2")
 		s.setMode("s", "OPEN")
 		s.settles(b, 0)
 		s = r.serve("")
-		b.send(letter{body: `{"n":7}`})
+		b.Send(letter{Body: `{"n":7}`})
 		s.awaitResult("SELECT n FROM t ORDER BY n", "1", "2", "3", "4", "7")
 	})
 }
 
 func TestBrokerStopsAtABadMessage(t *testing.T) {
 	eachBus(t, usualBuses, func(t *testing.T, r *rig, b bus) {
-		b.send(letters("{\"n\":1}\n{\"n\":-2}\n{\"n\":3}")...)
+		b.Send(letters("{\"n\":1}\n{\"n\":-2}\n{\"n\":3}")...)
 		s := r.serve(subscription(b, "on_error: stop") + "  shop: {token: shop, write: [t]}\n")
 		s.awaitStat("sources.s.stopped", "true")
 		s.awaitTrouble("on_error: stop")
@@ -93,17 +95,17 @@ func TestBrokerStopsAtABadMessage(t *testing.T) {
 func TestBrokerLeavesBadMessages(t *testing.T) {
 	eachBus(t, allBuses, func(t *testing.T, r *rig, b bus) {
 		switch b := b.(type) {
-		case *kafkaBus:
+		case *testbus.Kafka:
 			r.write("rowdock.yaml", subscription(b, "on_error: leave"))
 			r.run("check").exits(misuse).says("Kafka", "cannot leave")
 			return
-		case *rabbitBus:
-			b.more = ", prefetch: 10" // far fewer than are left
+		case *testbus.RabbitMQ:
+			b.More = ", prefetch: 10" // far fewer than are left
 		}
-		b.send(letters(numbered(1, 50, "{\"n\":-#}\n{\"n\":#}"))...)
+		b.Send(letters(numbered(1, 50, "{\"n\":-#}\n{\"n\":#}"))...)
 		s := r.serve(subscription(b, "on_error: leave"))
 		s.awaitCounts(50, 0)
-		b.send(letter{body: `{"n":51}`})
+		b.Send(letter{Body: `{"n":51}`})
 		s.awaitStat("sources.s.written", "51")
 		if tried := s.stat("sources.s.rejected"); tried != "50" {
 			t.Errorf("50 bad messages were tried %s times", tried)
@@ -117,16 +119,16 @@ func TestBrokerWaitsOutTrouble(t *testing.T) {
 	eachBus(t, usualBuses, func(t *testing.T, r *rig, b bus) {
 		r.exec("CREATE TABLE gate (n integer)")
 		s := r.serve(subscription(b, "pre_commit: 'DELETE FROM gate'"))
-		b.send(letter{body: `{"n":0}`})
+		b.Send(letter{Body: `{"n":0}`})
 		s.awaitCounts(1, 0)
 		r.exec("DROP TABLE gate")
-		b.send(letters(numbered(1, 10, `{"n":#}`))...)
+		b.Send(letters(numbered(1, 10, `{"n":#}`))...)
 		s.awaitTrouble("gate")
-		if stream, ok := b.(*natsBus); ok && stream.config.Retention == jetstream.WorkQueuePolicy {
+		if stream, ok := b.(*testbus.NATS); ok && stream.Config.Retention == jetstream.WorkQueuePolicy {
 			const failuresInTwoAckWaits = 4
 			seen := map[string]bool{}
 			await(t, "more tries", func() bool { seen[s.stat("sources.s.last_error.at")] = true; return len(seen) > failuresInTwoAckWaits })
-			if info := the(stream.stream().Consumer(background, "rowdock-s"))(t).CachedInfo(); info.Delivered.Consumer != 11 {
+			if info := the(stream.Stream().Consumer(background, "rowdock-s"))(t).CachedInfo(); info.Delivered.Consumer != 11 {
 				t.Errorf("11 messages were delivered %d times", info.Delivered.Consumer)
 			}
 		}
@@ -142,18 +144,18 @@ func TestBrokerShutsOutAPausedInstance(t *testing.T) {
 	eachBus(t, usualBuses, func(t *testing.T, r *rig, b bus) {
 		// The first instance has its messages in hand when it is paused, since it waits for a batch to fill.
 		first := r.serve(subscription(b, "batch_size: 101, batch_timeout: 1h"))
-		b.send(letters(numbered(1, 97, `{"n":#}`) + "{\"n\":-1}\n{\"n\":0}\n{\"n\":0}")...)
+		b.Send(letters(numbered(1, 97, `{"n":#}`) + "{\"n\":-1}\n{\"n\":0}\n{\"n\":0}")...)
 		first.awaitStat("sources.s.lag", "100")
 		must(t, first.cmd.Process.Signal(syscall.SIGSTOP))
-		if queue, ok := b.(*rabbitBus); ok { // as the server does once its heartbeats go unanswered
-			queue.cable.pull(true)
-			queue.cable.pull(false)
+		if queue, ok := b.(*testbus.RabbitMQ); ok { // as the server does once its heartbeats go unanswered
+			queue.Cable().Pull(true)
+			queue.Cable().Pull(false)
 		}
 		second := r.serve(subscription(b), "--state", "second")
 		second.awaitCounts(99, 1)
 		must(t, first.cmd.Process.Signal(syscall.SIGCONT))
 		second.stop()
-		b.send(letters(numbered(101, 201, `{"n":#}`))...)
+		b.Send(letters(numbered(101, 201, `{"n":#}`))...)
 		must(t, first.cmd.Process.Signal(syscall.SIGHUP))
 		first.awaitCounts(200, 1)
 		first.settles(b, 0)
@@ -165,17 +167,17 @@ func TestBrokerBatchSettings(t *testing.T) {
 	t.Parallel()
 	r, b := brokerRig(t), newNATS(t, jetstream.LimitsPolicy)
 	r.exec("CREATE TABLE commits (n integer)")
-	b.send(letters(numbered(1, 25, `{"n":#}`))...)
+	b.Send(letters(numbered(1, 25, `{"n":#}`))...)
 	s := r.serve("batch_size: 10\n" + subscription(b, "batch_timeout: 1h, bulk_size: 3, separate_connection: true, pre_commit: 'INSERT INTO commits SELECT count(*) FROM t'"))
 	s.awaitResult("SELECT n FROM commits ORDER BY n", "10", "20")
-	b.send(letters(numbered(26, 30, `{"n":#}`))...)
+	b.Send(letters(numbered(26, 30, `{"n":#}`))...)
 	s.awaitResult("SELECT n FROM commits ORDER BY n", "10", "20", "30")
 }
 
 func TestBrokerStopsAWrongMapping(t *testing.T) {
 	t.Parallel()
 	r, b := brokerRig(t), newNATS(t, jetstream.LimitsPolicy)
-	b.send(letters(numbered(1, 1500, `{"number":#}`))...)
+	b.Send(letters(numbered(1, 1500, `{"number":#}`))...)
 	s := r.serve(subscription(b, "batch_size: 1000, batch_timeout: 1h"))
 	s.awaitTrouble("wrong mapping")
 	s.awaitCounts(0, 1000)

@@ -10,7 +10,7 @@ import (
 // survivesNetworkFaults tries each fault at one point after another, from the start of the
 // load to its end. One run must get through it, with no help from a second.
 func (tr trial) survivesNetworkFaults(t *testing.T) {
-	for kind := range protocols {
+	for _, kind := range serverKinds {
 		t.Run(kind, func(t *testing.T) { tr.survivesNetworkFaultsOn(t, kind) })
 	}
 }

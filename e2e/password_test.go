@@ -6,6 +6,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/rowdock/rowdock/internal/testproxy"
 )
 
 func TestPasswordsAreNeverShown(t *testing.T) {
@@ -32,7 +34,7 @@ func TestPasswordsAreNeverShown(t *testing.T) {
 	r.editURL(func(u *url.URL) { u.User, u.RawQuery = url.User(role), u.RawQuery+"&password="+password })
 	hides(r.load("t.csv").alreadyLoaded())
 
-	deaf := listen(t, func(c net.Conn) { c.Close() })
+	deaf := testproxy.Listen(t, func(c net.Conn) { c.Close() })
 	for _, spoil := range []func(*url.URL){
 		func(u *url.URL) { u.Path = "/no_such_database" },
 		func(u *url.URL) { u.Host = deaf },

@@ -43,5 +43,5 @@ func TestLoadsUnderTheRaceDetector(t *testing.T) {
 
 	r = watched("postgres", trial{schema: "SELECT 1"})
 	cable := r.plug()
-	sendUnderFaults(t, r, func() { cable.pull(true); cable.pull(false) })
+	sendUnderFaults(t, r, func() { cable.Pull(true); cable.Pull(false) })
 }

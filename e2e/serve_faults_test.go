@@ -3,8 +3,6 @@ package e2e
 import (
 	"fmt"
 	"math/rand/v2"
-	"net"
-	"net/url"
 	"os"
 	"strings"
 	"sync/atomic"
@@ -28,7 +26,7 @@ func TestSendersUnderFaults(t *testing.T) {
 		default:
 			r = newRig(t, kind)
 			cable := r.plug()
-			outage = func() { cable.pull(true); time.Sleep(100 * time.Millisecond); cable.pull(false) }
+			outage = func() { cable.Pull(true); time.Sleep(100 * time.Millisecond); cable.Pull(false) }
 		}
 		sendUnderFaults(t, r, outage)
 	})
@@ -112,11 +110,7 @@ func TestQuotaWithAHundredTypes(t *testing.T) {
 	r := postgresRig(t)
 	role := r.dropPrivileges()
 	r.exec(numbered(1, 100, "CREATE TABLE t# (n integer); GRANT ALL ON t# TO PUBLIC;") + "ALTER ROLE " + role + " CONNECTION LIMIT 4")
-	var opened atomic.Int64
-	r.editURL(func(u *url.URL) {
-		c, target := &cable{open: map[net.Conn]bool{}}, u.Host
-		u.Host = listen(t, func(client net.Conn) { opened.Add(1); c.carry(client, target) })
-	})
+	cable := r.plug()
 	s := r.serve("max_handlers: 4\nsources: {own: {separate_connection: true}}\ndocuments:\n" + numbered(1, 100, "  t#: {}"))
 	connections := "SELECT count(*) FROM pg_stat_activity WHERE usename = '" + role + "'"
 	traffic := func() {
@@ -152,8 +146,8 @@ func TestQuotaWithAHundredTypes(t *testing.T) {
 	(<-stuck).wrote(1)
 	s.call("PUT", "/v1/handlers", `{"quota":4}`).is(200)
 	traffic()
-	if opened.Load() != 4 || s.stat("handlers.quota") != "4" {
-		t.Errorf("%d connections were opened", opened.Load())
+	if _, opened := cable.Connections(); opened != 4 || s.stat("handlers.quota") != "4" {
+		t.Errorf("%d connections were opened", opened)
 	}
 
 	s.call("PUT", "/v1/handlers", `{"quota":1}`).is(422, "separate_connection")

@@ -4,11 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/rowdock/rowdock/internal/testbed"
 )
 
 const arrivals = "CREATE TABLE t (id {serial}, sender varchar(20), n integer CHECK (n >= 0));"
@@ -173,11 +174,7 @@ func TestAFullDiskUnderTheStateFolder(t *testing.T) {
 	r := newRig(t, "postgres")
 	r.exec(arrivals)
 	state := filepath.Join(r.dir, "rowdock-state")
-	must(t, os.Mkdir(state, 0o700))
-	if out, err := exec.Command("mount", "-t", "tmpfs", "-o", "size=400k", "none", state).CombinedOutput(); err != nil {
-		t.Skipf("a small disk takes the right to mount: %s", out)
-	}
-	t.Cleanup(func() { must(t, exec.Command("umount", state).Run()) })
+	testbed.SmallDisk(t, state, 400)
 	s := r.serve("", "--state", "")
 	s.call("PUT", "/v1/modes/SYSTEM", `{"mode":"CLOSED_DEFER"}`).is(409, "--state")
 	s.stop()
@@ -248,7 +245,7 @@ func TestServeThroughAnOutage(t *testing.T) {
 			other.setMode("a", "CLOSED_ERROR")
 			await(t, "the mode to spread", func() bool { return s.get("/v1/modes").at("sources.a.mode") == "CLOSED_ERROR" })
 
-			cable.pull(true)
+			cable.Pull(true)
 			s.post(`{"n":2}`, from("patient")...).is(200, "deferred")
 			s.post(`{"n":9}`).is(503, "DatabaseUnavailable")
 			s.get("/v1/documents/t/1").is(503)
@@ -266,7 +263,7 @@ func TestServeThroughAnOutage(t *testing.T) {
 			s.post(`{"n":9}`, from("a")...).is(500, "ProcessingClosed")
 			s.post(`{"n":3}`, from("patient")...).is(200, "deferred")
 
-			cable.pull(false)
+			cable.Pull(false)
 			s.awaitStat("sources.patient.queued", "0")
 			r.wantRows("SELECT n FROM t ORDER BY id", "1", "2", "3")
 			r.wantRejects()

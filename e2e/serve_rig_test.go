@@ -5,13 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
-	"net/url"
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"syscall"
 )
 
@@ -186,53 +183,4 @@ func (r reply) at(path string) string {
 		return string(bytes.TrimSpace(raw))
 	}
 	return text
-}
-
-// A cable carries connections to the test's database server, and can be pulled.
-type cable struct {
-	mu     sync.Mutex
-	pulled bool
-	open   map[net.Conn]bool
-}
-
-// plug routes rowdock through a cable.
-func (r *rig) plug() *cable {
-	c := &cable{open: map[net.Conn]bool{}}
-	r.editURL(func(u *url.URL) {
-		target := u.Host
-		u.Host = listen(r.t, func(client net.Conn) { c.carry(client, target) })
-	})
-	return c
-}
-
-func (c *cable) carry(client net.Conn, target string) {
-	defer client.Close()
-	c.mu.Lock()
-	pulled := c.pulled
-	c.open[client] = true
-	c.mu.Unlock()
-	server, err := net.Dial("tcp", target)
-	if err != nil {
-		return
-	}
-	defer server.Close()
-	if pulled {
-		return
-	}
-	go func() {
-		_, _ = io.Copy(server, client) // either end may go at any time
-		server.Close()
-	}()
-	_, _ = io.Copy(client, server)
-}
-
-func (c *cable) pull(pulled bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.pulled = pulled; pulled {
-		for conn := range c.open {
-			conn.Close()
-		}
-		clear(c.open)
-	}
 }
