@@ -106,12 +106,12 @@ func (c *commit) transact() error {
 			return err
 		}
 	}
-	if err := tx.Commit(c.ctx); store.IsTransient(err) || err != nil && c.ctx.Err() != nil {
-		return store.Transient{Err: fmt.Errorf("%w: %w", ErrUnsure, err)}
-	} else if err != nil {
+	// Only these two errors prove that nothing was committed. After another, a second try could write a message twice.
+	err = tx.Commit(c.ctx)
+	if _, refused := errors.AsType[*store.Refusal](err); err == nil || refused || errors.Is(err, store.ErrSchemaChanged) {
 		return err
 	}
-	return nil
+	return store.Transient{Err: fmt.Errorf("%w: %w", ErrUnsure, err)}
 }
 
 // finish adds the ledger's part. The feeds' counters are locked last, and in one order.
