@@ -202,7 +202,7 @@ func (q *setQuery) write(ctx context.Context, sql string, steps [][]int32) error
 	}
 	for _, step := range steps {
 		if err := q.over(sql, step, statementBytes, func(sql string, _ []int32) (err error) {
-			if script.Len()+len(sql) > min(statementBytes, q.maxPacket/2) {
+			if script.Len()+len(sql) > min(8*statementBytes, q.maxPacket/2) {
 				err = send()
 			}
 			script.WriteString(";" + sql)
