@@ -39,7 +39,11 @@ func (w *writer) bulk(most int) int {
 // attempt applies records as one unit: all of them get an outcome, or nothing is changed.
 func (w *writer) attempt(ctx context.Context, tx store.Tx, records []int32) error {
 	a := applier{ctx: ctx, tx: tx, writer: w, alone: len(records) == 1}
-	err := a.nested(func(a *applier) error { return a.apply(&w.batch.Rows, records) })
+	apply := func(a *applier) error { return a.apply(&w.batch.Rows, records) }
+	err := a.nested(apply)
+	if a.mayHaveArrived(records[0], err) {
+		err = a.nested(apply)
+	}
 	if refusal, ok := errors.AsType[*store.Refusal](err); ok { // by a deferred constraint
 		return &failure{store.NoRow, w.batch.Rows.Explain(records[0], *refusal), refusal.EndsTransaction}
 	}

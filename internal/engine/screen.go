@@ -14,6 +14,9 @@ func (a *applier) screening(rows *document.Rows) bool {
 // screenInserts rejects the rows that are sure to be refused, and returns the rest.
 func (a *applier) screenInserts(rows *document.Rows, pick []int32) ([]int32, error) {
 	result, err := a.run(rows, &store.Statement{Verb: store.Screen, Pick: pick})
+	if err == nil {
+		err = a.checkArrivals(rows, result.Refused)
+	}
 	if err != nil {
 		return nil, err
 	}
