@@ -31,10 +31,12 @@ func (a *applier) checkArrivals(rows *document.Rows, refused []store.Refusal) er
 			clashed = append(clashed, refusal.Row)
 		}
 	}
-	if clashed == nil {
-		return nil
-	}
-	st := keyed(store.Find, rows, clashed)
+	return a.checkAbsent(rows, clashed)
+}
+
+// checkAbsent fails if one of the picked rows, which were found missing, is there by now.
+func (a *applier) checkAbsent(rows *document.Rows, pick []int32) error {
+	st := keyed(store.Find, rows, pick)
 	st.Guards, st.Returning = nil, nil
 	result, err := a.run(rows, st)
 	if err == nil && len(result.Hits) > 0 {

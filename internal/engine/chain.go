@@ -51,5 +51,9 @@ func (a *applier) chain(rows *document.Rows, steps [][]int32) (err error) {
 	} else if numbered(rows) { // its id would be out of order
 		return apart(rows, missing[0])
 	}
+	// Unless another writer's row has arrived, and taken the key's later records ahead of these.
+	if err := a.checkAbsent(rows, missing); err != nil {
+		return err
+	}
 	return a.applyKeyed(rows, missing, false)
 }
