@@ -12,6 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/rowdock/rowdock/internal/testdb"
 )
 
@@ -26,7 +28,6 @@ type campaign struct {
 	out      io.Writer
 
 	tally
-	slots   chan struct{}
 	failed  int
 	skipped map[string]int // by the reason
 }
@@ -39,8 +40,8 @@ func (c *campaign) run(ctx context.Context) error {
 	if plans = slices.DeleteFunc(plans, func(p plan) bool { return !c.only.MatchString(p.name()) }); len(plans) == 0 {
 		return fmt.Errorf("no trial matches %q; their names are like kafka/mysql/add/steps", c.only)
 	}
-	c.slots, c.skipped = make(chan struct{}, c.parallel), map[string]int{}
-	began := time.Now()
+	c.skipped = map[string]int{}
+	began, slots := time.Now(), semaphore.NewWeighted(int64(c.parallel))
 
 	// Trials that crash a server take turns with it, beside the others.
 	var running sync.WaitGroup
@@ -54,8 +55,9 @@ func (c *campaign) run(ctx context.Context) error {
 		}
 	}
 	for _, p := range byServer[""] {
-		c.slots <- struct{}{}
-		running.Go(func() { c.try(ctx, p, nil); <-c.slots })
+		if weight := int64(min(1+p.weight, c.parallel)); slots.Acquire(ctx, weight) == nil {
+			running.Go(func() { c.try(ctx, p, nil); slots.Release(weight) })
+		}
 	}
 	if running.Wait(); ctx.Err() != nil {
 		fmt.Fprintln(c.out, "Interrupted; the logs of the trials under way are in", c.dir)

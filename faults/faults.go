@@ -154,7 +154,7 @@ func join(r *round) bool {
 	second := r.instances[1]
 	second.bench()
 	before := second.current.Load()
-	s := r.hold(r.somewhere())
+	s := r.hold(carrying)
 	second.benched.Store(false)
 	if s == nil {
 		return false

@@ -37,7 +37,7 @@ func run(ctx context.Context, out io.Writer, args []string) error {
 	c := &campaign{out: out, only: regexp.MustCompile("")}
 	flags.BoolVar(&c.short, "short", false, "give each cell only a few faults, as the tests do")
 	flags.TextVar(c.only, "only", c.only, "run only the trials whose names, such as kafka/mysql/add/steps, match this `regexp`")
-	flags.IntVar(&c.parallel, "parallel", 24, "trials at a time")
+	flags.IntVar(&c.parallel, "parallel", 32, "trials at a time; a busy one counts as three")
 	if _ = flags.Parse(args); flags.NArg() > 0 || c.parallel < 1 { // it exits on an error
 		return errors.New("wrong arguments; see -help")
 	}

@@ -53,7 +53,7 @@ func fullPlans() (plans []plan) {
 	for _, title := range []string{"restart", "doubt", "steps", "errors"} {
 		for _, c := range allCells() {
 			if sweeps[title].fits(c) {
-				plans = append(plans, plan{cell: c, title: title, script: sweeps[title].run})
+				plans = append(plans, plan{cell: c, title: title, weight: sweepWeight(c, title), script: sweeps[title].run})
 			}
 		}
 	}
@@ -61,6 +61,14 @@ func fullPlans() (plans []plan) {
 	each(plan{title: "pair", pair: true}, paired...)
 	each(plan{title: "disk", smallDisk: true}, slices.Repeat([]fault{fullDatabaseDisk, fullStateDisk}, 3)...)
 	return plans
+}
+
+// sweepWeight knows that after a kill some brokers wait for a session or a delivery to run out.
+func sweepWeight(c cell, title string) int {
+	if (c.from == "kafka" || c.from == "jetstream") && (title == "restart" || c.embedded()) {
+		return 0
+	}
+	return 2
 }
 
 // withServer notes the server that a plan's faults crash, unless that is in this process.

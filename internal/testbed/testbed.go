@@ -34,8 +34,14 @@ func The[V any](value V, err error) func(testdb.T) V {
 // Await waits until something has happened, and ends the test if it does not.
 func Await(t testdb.T, what string, happened func() bool) {
 	t.Helper()
-	for began := time.Now(); !happened(); time.Sleep(2*time.Millisecond + time.Since(began)/20) {
-		if time.Since(began) > Patience {
+	AwaitFor(t, Patience, what, happened)
+}
+
+// AwaitFor is Await with another patience.
+func AwaitFor(t testdb.T, patience time.Duration, what string, happened func() bool) {
+	t.Helper()
+	for began := time.Now(); !happened(); time.Sleep(min(2*time.Millisecond+time.Since(began)/20, time.Second/2)) {
+		if time.Since(began) > patience {
 			t.Fatalf("gave up waiting for %s", what)
 		}
 	}

@@ -45,7 +45,7 @@ func (b *RabbitMQ) Connect() {
 	if b.conn != nil {
 		b.conn.Close()
 	}
-	testbed.Await(b.t, "RabbitMQ", func() bool {
+	testbed.AwaitFor(b.t, 4*testbed.Patience, "RabbitMQ", func() bool { // its start takes many seconds of processor time
 		conn, err := amqp.Dial(b.URL)
 		if err == nil {
 			b.conn = conn
