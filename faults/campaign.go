@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -19,13 +17,9 @@ import (
 
 // A campaign runs trials side by side.
 type campaign struct {
-	seed     uint64
+	options
 	short    bool
-	only     *regexp.Regexp
-	parallel int
-	program  string
-	dir      string // for the logs
-	out      io.Writer
+	parallel uint
 
 	tally
 	failed  int
@@ -41,7 +35,8 @@ func (c *campaign) run(ctx context.Context) error {
 		return fmt.Errorf("no trial matches %q; their names are like kafka/mysql/add/steps", c.only)
 	}
 	c.skipped = map[string]int{}
-	began, slots := time.Now(), semaphore.NewWeighted(int64(c.parallel))
+	most := max(1, int64(c.parallel))
+	began, slots := time.Now(), semaphore.NewWeighted(most)
 
 	// Trials that crash a server take turns with it, beside the others.
 	var running sync.WaitGroup
@@ -55,7 +50,7 @@ func (c *campaign) run(ctx context.Context) error {
 		}
 	}
 	for _, p := range byServer[""] {
-		if weight := int64(min(1+p.weight, c.parallel)); slots.Acquire(ctx, weight) == nil {
+		if weight := min(1+int64(p.weight), most); slots.Acquire(ctx, weight) == nil {
 			running.Go(func() { c.try(ctx, p, nil); slots.Release(weight) })
 		}
 	}

@@ -28,11 +28,11 @@ func (g target) flags() []string {
 	return []string{"--table", g.table}
 }
 
-func (g target) documentType() string {
+func (g target) documentType(settings ...string) string {
 	if g.adds {
-		return g.table + ": {op: upsert, add: {amount: amount}}"
+		settings = append(settings, "op: upsert", "add: {amount: amount}")
 	}
-	return g.table + ": {}"
+	return g.table + ": {" + strings.Join(settings, ", ") + "}"
 }
 
 // awaitsRetry is the code of the rejects that are made on purpose, to be retried.

@@ -71,3 +71,26 @@ func TestCheckFindsEachKindOfHarm(t *testing.T) {
 		}
 	}
 }
+
+func TestShortSoak(t *testing.T) { passes(t, "soak", "-for", "2s", "-only", "postgres") }
+
+func TestGaugesTellGrowthFromNoise(t *testing.T) {
+	for name, c := range map[string]struct {
+		at      func(n int) int
+		bounded bool
+	}{
+		"sawtooth":         {func(n int) int { return 100 + n%7*20 }, true},
+		"warming up":       {func(n int) int { return min(10*n, 200) }, true},
+		"never pruned":     {func(n int) int { return n }, false},
+		"leak":             {func(n int) int { return 100 + n }, false},
+		"once above limit": {func(n int) int { return map[int]int{50: 1000}[n] }, false},
+	} {
+		g := gauge{name: name, slack: 5, most: 999}
+		for n := range 100 {
+			g.samples = append(g.samples, float64(c.at(n)))
+		}
+		if err := g.verdict(); (err == nil) != c.bounded {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}

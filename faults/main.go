@@ -6,8 +6,8 @@ package main
 
 import (
 	"context"
-	"errors"
 	"flag"
+	"fmt"
 	"io"
 	"log"
 	"os"
@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"syscall"
+	"time"
 
 	"github.com/go-sql-driver/mysql"
 
@@ -30,33 +31,49 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, out io.Writer, args []string) error {
+// options are what the campaign and the soak have in common.
+type options struct {
+	seed    uint64
+	only    *regexp.Regexp
+	program string
+	dir     string // for the logs
+	out     io.Writer
+}
+
+func run(ctx context.Context, out io.Writer, args []string) (err error) {
+	c := &campaign{options: options{out: out, only: regexp.MustCompile("")}}
 	flags := flag.NewFlagSet("faults [soak]", flag.ExitOnError)
-	seed := flags.Uint64("seed", 1, "decides the records, and which faults strike where")
-	program := flags.String("rowdock", "", "`path` of the binary to try (default: build it)")
-	c := &campaign{out: out, only: regexp.MustCompile("")}
-	flags.BoolVar(&c.short, "short", false, "give each cell only a few faults, as the tests do")
-	flags.TextVar(c.only, "only", c.only, "run only the trials whose names, such as kafka/mysql/add/steps, match this `regexp`")
-	flags.IntVar(&c.parallel, "parallel", 32, "trials at a time; a busy one counts as three")
-	if _ = flags.Parse(args); flags.NArg() > 0 || c.parallel < 1 { // it exits on an error
-		return errors.New("wrong arguments; see -help")
+	flags.Uint64Var(&c.seed, "seed", 1, "decides the records, and which faults strike where")
+	flags.StringVar(&c.program, "rowdock", "", "`path` of the binary to try (default: build it)")
+	flags.TextVar(c.only, "only", c.only, "run only the trials whose names, such as kafka/mysql/add/steps, match this `regexp`; of a soak, the stores")
+	do := c.run
+	if len(args) > 0 && args[0] == "soak" {
+		length := flags.Duration("for", 20*time.Minute, "how long the load lasts")
+		args, do = args[1:], func(ctx context.Context) error { return soakAll(ctx, c.options, *length) }
+	} else {
+		flags.BoolVar(&c.short, "short", false, "give each cell only a few faults, as the tests do")
+		flags.UintVar(&c.parallel, "parallel", 32, "trials at a time; a busy one counts as three")
+	}
+	if _ = flags.Parse(args); flags.NArg() > 0 { // it exits on an error
+		return fmt.Errorf("%q is no flag; see -help", flags.Arg(0))
 	}
 
-	dir, err := os.MkdirTemp("", "rowdock-faults-")
+	if c.dir, err = os.MkdirTemp("", "rowdock-faults-"); err != nil {
+		return err
+	}
+	defer os.Remove(c.dir) // unless it has a failure's log
+	if c.program == "" {
+		c.program = filepath.Join(c.dir, "rowdock")
+		defer os.Remove(c.program)
+		err = testbed.Build(ctx, c.program)
+	} else {
+		c.program, err = filepath.Abs(c.program)
+	}
 	if err != nil {
 		return err
 	}
-	defer os.Remove(dir) // unless it has a failure's log
-	if *program == "" {
-		*program = filepath.Join(dir, "rowdock")
-		defer os.Remove(*program)
-		err = testbed.Build(ctx, *program)
-	} else {
-		*program, err = filepath.Abs(*program)
-	}
-	if err = errors.Join(err, mysql.SetLogger(&mysql.NopLogger{})); err != nil { // it would log each connection that a crash ends
-		return err
-	}
-	c.seed, c.program, c.dir = *seed, *program, dir
-	return c.run(ctx)
+	return do(ctx)
 }
+
+// The driver would log each connection that a crash ends.
+func init() { _ = mysql.SetLogger(&mysql.NopLogger{}) } // only nil is refused

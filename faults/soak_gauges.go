@@ -1,0 +1,106 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rowdock/rowdock/internal/testbed"
+)
+
+// A gauge is something that must not grow with time.
+type gauge struct {
+	name    string
+	slack   float64 // what it may grow by, beyond a quarter, since small numbers jump
+	most    float64 // if set, what it may never exceed
+	read    func() float64
+	samples []float64
+}
+
+// quarter returns the median of a quarter of the samples, from 1.
+func (g *gauge) quarter(n int) float64 {
+	part := slices.Sorted(slices.Values(g.samples[(n-1)*len(g.samples)/4 : n*len(g.samples)/4]))
+	return part[len(part)/2]
+}
+
+// verdict compares the last quarter with the second; the first is for warming up. What grows steadily from nothing more than doubles between them.
+func (g *gauge) verdict() error {
+	if early, late := g.quarter(2), g.quarter(4); late > 1.25*early+g.slack {
+		return fmt.Errorf("%s grew from %.0f to %.0f", g.name, early, late)
+	} else if peak := slices.Max(g.samples); g.most > 0 && peak > g.most {
+		return fmt.Errorf("%s reached %.0f, above %.0f", g.name, peak, g.most)
+	}
+	return nil
+}
+
+const megabyte = 1 << 20
+
+// watch takes samples until the soak's time is up.
+func (s *soak) watch() []*gauge {
+	var metrics string
+	metric := func(name string, unit float64) func() float64 {
+		return func() float64 {
+			_, rest, _ := strings.Cut(metrics, "\n"+name+" ")
+			number, _, _ := strings.Cut(rest, "\n")
+			return testbed.The(strconv.ParseFloat(number, 64))(s) / unit
+		}
+	}
+	gauges := []*gauge{
+		{name: "resident memory, MB", slack: 8, read: metric("process_resident_memory_bytes", megabyte)},
+		{name: "Go heap, MB", slack: 2, read: metric("go_memstats_heap_alloc_bytes", megabyte)},
+		{name: "goroutines", slack: 5, read: metric("go_goroutines", 1)},
+		{name: "open files and sockets", slack: 5, read: metric("process_open_fds", 1)},
+		{name: "state folder, MB", slack: 2, read: func() float64 { return s.bytesIn("state") / megabyte }},
+	}
+	if s.cable != nil {
+		gauges = append(gauges, &gauge{name: "database connections", slack: soakHandlers, most: soakHandlers, read: func() float64 {
+			open, _ := s.cable.Connections()
+			return float64(open)
+		}})
+	}
+	// Rejects are kept until someone deals with them, and the check counts those.
+	for _, table := range []string{"seen", "changes", "loads", "positions", "modes", "feeds", "tables"} {
+		gauges = append(gauges, &gauge{name: "rows in rowdock_" + table, slack: 10, read: func() (rows float64) {
+			s.must(s.db.SQL.QueryRow("SELECT count(*) FROM rowdock_" + table).Scan(&rows))
+			return rows
+		}})
+	}
+	for ; time.Now().Before(s.until); s.sleep(max(s.length/400, time.Second/2)) {
+		metrics = string(testbed.The(s.call(testbed.Patience, "GET", "/metrics", ""))(s))
+		var line []float64
+		for _, g := range gauges {
+			g.samples = append(g.samples, g.read())
+			line = append(line, g.samples[len(g.samples)-1])
+		}
+		s.log.Printf("gauges: %.0f", line)
+	}
+	return gauges
+}
+
+func (s *soak) bytesIn(folder string) (bytes float64) {
+	for _, entry := range testbed.The(os.ReadDir(s.path(folder)))(s) {
+		if info, err := entry.Info(); err == nil { // or it has just been renamed
+			bytes += float64(info.Size())
+		}
+	}
+	return bytes
+}
+
+// judge shows the gauges as a table, and gives their verdicts.
+func (s *soak) judge(out io.Writer, gauges []*gauge) (err error) {
+	if s.length < 8*s.keep() {
+		fmt.Fprintf(out, "Growth is judged only in a soak of %s or more.\n", 8*s.keep())
+		return nil
+	}
+	fmt.Fprint(out, "| Median | Second quarter | Last quarter | Peak |\n| --- | ---: | ---: | ---: |\n")
+	for _, g := range gauges {
+		fmt.Fprintf(out, "| %s | %.0f | %.0f | %.0f |\n", g.name, g.quarter(2), g.quarter(4), slices.Max(g.samples))
+		err = errors.Join(err, g.verdict())
+	}
+	return err
+}
