@@ -2,6 +2,7 @@ package main
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/rowdock/rowdock/internal/testdb"
@@ -110,5 +111,7 @@ func shortPlans(seed uint64) (plans []plan) {
 			cell: c, title: "short", pair: has(joining), smallDisk: has(fullDatabaseDisk) || has(fullStateDisk), script: shuffled(append(hands[i], kill)...),
 		}.withServer(hands[i]))
 	}
-	return plans
+	// The sweeps that are quick, and have found faults.
+	quick := regexp.MustCompile(`^(http|folder)/sqlite/.*/errors|^folder/sqlite/.*/steps|^retry/postgres/add/steps`)
+	return append(plans, slices.DeleteFunc(fullPlans(), func(p plan) bool { return !quick.MatchString(p.name()) })...)
 }

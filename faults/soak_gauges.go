@@ -16,7 +16,7 @@ import (
 // A gauge is something that must not grow with time.
 type gauge struct {
 	name    string
-	slack   float64 // what it may grow by, beyond a quarter, since small numbers jump
+	slack   float64 // what it may grow by, beyond a tenth, since small numbers jump
 	most    float64 // if set, what it may never exceed
 	read    func() float64
 	samples []float64
@@ -30,7 +30,7 @@ func (g *gauge) quarter(n int) float64 {
 
 // verdict compares the last quarter with the second; the first is for warming up. What grows steadily from nothing more than doubles between them.
 func (g *gauge) verdict() error {
-	if early, late := g.quarter(2), g.quarter(4); late > 1.25*early+g.slack {
+	if early, late := g.quarter(2), g.quarter(4); late > 1.1*early+g.slack {
 		return fmt.Errorf("%s grew from %.0f to %.0f", g.name, early, late)
 	} else if peak := slices.Max(g.samples); g.most > 0 && peak > g.most {
 		return fmt.Errorf("%s reached %.0f, above %.0f", g.name, peak, g.most)
@@ -52,8 +52,8 @@ func (s *soak) watch() []*gauge {
 	}
 	gauges := []*gauge{
 		{name: "resident memory, MB", slack: 8, read: metric("process_resident_memory_bytes", megabyte)},
-		{name: "Go heap, MB", slack: 2, read: metric("go_memstats_heap_alloc_bytes", megabyte)},
-		{name: "goroutines", slack: 5, read: metric("go_goroutines", 1)},
+		{name: "Go's heap goal, MB", slack: 2, read: metric("go_memstats_next_gc_bytes", megabyte)}, // twice what is live
+		{name: "goroutines", slack: 8, read: metric("go_goroutines", 1)},
 		{name: "open files and sockets", slack: 5, read: metric("process_open_fds", 1)},
 		{name: "state folder, MB", slack: 2, read: func() float64 { return s.bytesIn("state") / megabyte }},
 	}
@@ -63,13 +63,12 @@ func (s *soak) watch() []*gauge {
 			return float64(open)
 		}})
 	}
-	// Rejects are kept until someone deals with them, and the check counts those.
-	for _, table := range []string{"seen", "changes", "loads", "positions", "modes", "feeds", "tables"} {
-		gauges = append(gauges, &gauge{name: "rows in rowdock_" + table, slack: 10, read: func() (rows float64) {
-			s.must(s.db.SQL.QueryRow("SELECT count(*) FROM rowdock_" + table).Scan(&rows))
-			return rows
-		}})
-	}
+	// A table that is pruned follows the traffic, which may ebb. Its bound is three times what the lanes can send while a row is kept.
+	// Rejects stay until someone deals with them, and the check counts those.
+	lots := 3 * float64(s.keep()) / float64(brisk)
+	gauges = append(gauges,
+		s.rowsIn("seen", lots*(2+meanLot)), s.rowsIn("changes", lots), s.rowsIn("loads", lots/10+flawedFiles),
+		s.rowsIn("positions", 0), s.rowsIn("modes", 0), s.rowsIn("feeds", 0), s.rowsIn("tables", 0))
 	for ; time.Now().Before(s.until); s.sleep(max(s.length/400, time.Second/2)) {
 		metrics = string(testbed.The(s.call(testbed.Patience, "GET", "/metrics", ""))(s))
 		var line []float64
@@ -80,6 +79,13 @@ func (s *soak) watch() []*gauge {
 		s.log.Printf("gauges: %.0f", line)
 	}
 	return gauges
+}
+
+func (s *soak) rowsIn(table string, most float64) *gauge {
+	return &gauge{name: "rows in rowdock_" + table, slack: most, most: most, read: func() (rows float64) {
+		s.must(s.db.SQL.QueryRow("SELECT count(*) FROM rowdock_" + table).Scan(&rows))
+		return rows
+	}}
 }
 
 func (s *soak) bytesIn(folder string) (bytes float64) {

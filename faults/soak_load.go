@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"net/http"
 	"os"
@@ -31,7 +32,11 @@ type lane struct {
 	offered      lot
 }
 
-const brisk = 40 * time.Millisecond
+const (
+	brisk       = 50 * time.Millisecond
+	meanLot     = (1 + perAccount) / 2.0
+	flawedFiles = 15 // about
+)
 
 func (s *soak) makeLanes() {
 	posting := func(g target, keyed, closes bool) *lane {
@@ -61,7 +66,7 @@ func (s *soak) makeLanes() {
 		reading(target{"kafka", false}, testbus.NewKafka(s, "", s.path("kafka"), 2)),
 		reading(target{"rabbitmq", true}, testbus.NewRabbitMQ(s, testdb.Named(s, "ROWDOCK_TEST_RABBITMQ"), "classic")),
 		{ // a load with an open reject is never pruned
-			target: target{"folder", false}, pause: 10 * brisk, closes: true, cleanAfter: 100,
+			target: target{"folder", false}, pause: 10 * brisk, closes: true, cleanAfter: int(math.Round(flawedFiles * meanLot)),
 			settings: "folder: {path: inbox, settle: 100ms}, document: folder", send: func(l lot, _ *rand.Rand) { s.drop("inbox", l) },
 		},
 	}
