@@ -3,6 +3,7 @@
 package rejects
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
@@ -41,9 +42,12 @@ type field struct {
 }
 
 func take(b *record.Batch, i int) parsed {
-	p := parsed{fault: b.Records[i].Fault}
-	for _, f := range b.FieldsOf(i) {
-		p.fields = append(p.fields, field{b.Names[f.Name], slices.Clone(b.Text(f)), f.Form})
+	fields := b.FieldsOf(i)
+	p, texts := parsed{slices.Grow([]field(nil), len(fields)), b.Records[i].Fault}, make([]byte, 0, len(b.Raw(i)))
+	for _, f := range fields {
+		start := len(texts)
+		texts = append(texts, b.Text(f)...)
+		p.fields = append(p.fields, field{b.Names[f.Name], slices.Clip(texts[start:]), f.Form})
 	}
 	return p
 }
@@ -52,10 +56,12 @@ func take(b *record.Batch, i int) parsed {
 type parser struct {
 	options format.Options
 	batch   record.Batch
+	buffer  bufio.Reader // or format.Open would make one for each reject
 }
 
 func (p *parser) parse(raw []byte) parsed {
-	reader, err := format.Open(bytes.NewReader(raw), "", p.options)
+	p.buffer.Reset(bytes.NewReader(raw))
+	reader, err := format.Open(&p.buffer, "", p.options)
 	if err == nil {
 		defer reader.Close()
 		err = reader.Read(&p.batch, record.Limit{Records: 2, Bytes: len(raw) + 1})
