@@ -27,7 +27,7 @@ type campaign struct {
 }
 
 func (c *campaign) run(ctx context.Context) error {
-	plans := fullPlans()
+	plans := fullPlans(c.seed)
 	if c.short {
 		plans = shortPlans(c.seed)
 	}

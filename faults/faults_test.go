@@ -49,7 +49,7 @@ func TestCheckFindsEachKindOfHarm(t *testing.T) {
 	} {
 		for _, g := range []target{{"t", false}, {"t", true}} {
 			t.Run(fmt.Sprint(name, "/", g.adds), func(t *testing.T) {
-				db, sound, harm := testdb.SQLite(t), "(0, 1, 'rec-0'), (0, 16, 'rec-1')", c.rows
+				db, sound, harm := testdb.New(t, "sqlite"), "(0, 1, 'rec-0'), (0, 16, 'rec-1')", c.rows
 				if g.adds {
 					if sound = "(0, 17, 'rec-1')"; c.totals != "" {
 						harm = c.totals

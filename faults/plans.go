@@ -40,7 +40,7 @@ func (c cell) fitsAny(faults ...fault) bool {
 }
 
 // fullPlans has every fault strike every cell that it fits. The longest trials come first.
-func fullPlans() (plans []plan) {
+func fullPlans(seed uint64) (plans []plan) {
 	each := func(p plan, faults ...fault) {
 		for _, p.cell = range allCells() {
 			if p.script = shuffled(faults...); p.fitsAny(faults...) {
@@ -53,7 +53,9 @@ func fullPlans() (plans []plan) {
 	each(plan{title: "takeover", pair: true}, takeover)
 	for _, title := range []string{"restart", "doubt", "steps", "errors"} {
 		for _, c := range allCells() {
-			if sweeps[title].fits(c) {
+			// This sweep costs as much as all the rest, so on a server it takes one way of writing for each source.
+			spared := title == "restart" && overWire(c) && c.adds == toss(seed, c.from+c.store)
+			if sweeps[title].fits(c) && !spared {
 				plans = append(plans, plan{cell: c, title: title, weight: sweepWeight(c, title), script: sweeps[title].run})
 			}
 		}
@@ -113,5 +115,5 @@ func shortPlans(seed uint64) (plans []plan) {
 	}
 	// The sweeps that are quick, and have found faults.
 	quick := regexp.MustCompile(`^(http|folder)/sqlite/.*/errors|^folder/sqlite/.*/steps|^retry/postgres/add/steps`)
-	return append(plans, slices.DeleteFunc(fullPlans(), func(p plan) bool { return !quick.MatchString(p.name()) })...)
+	return append(plans, slices.DeleteFunc(fullPlans(seed), func(p plan) bool { return !quick.MatchString(p.name()) })...)
 }

@@ -81,9 +81,11 @@ func randomFor(seed uint64, name string) *seeded.Rand {
 	return seeded.New(seeded.NewPCG(seed, hash.Sum64()))
 }
 
+func toss(seed uint64, name string) bool { return randomFor(seed, name).IntN(2) == 0 }
+
 // either chooses between two variants. The trial that differs only in its way of writing gets the other.
 func either[V any](t *trial, one, other V) V {
-	if heads := randomFor(t.seed, fmt.Sprint(t.from, t.store, t.title, one)).IntN(2) == 0; heads == t.adds {
+	if t.adds == toss(t.seed, fmt.Sprint(t.from, t.store, t.title, one)) {
 		one = other
 	}
 	t.log.Print("variant: ", one)

@@ -11,15 +11,9 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 )
 
-// Postgres returns a fresh schema on the server that $ROWDOCK_TEST_POSTGRES names.
-// Its URL carries the schema as search_path.
-func Postgres(t T) *DB {
-	t.Helper()
-	return New(t, "postgres")
-}
-
 var postgres = store{env: "ROWDOCK_TEST_POSTGRES", create: createPostgres, text: postgresText, role: postgresRole, dropSchema: "DROP SCHEMA IF EXISTS %s CASCADE"}
 
+// createPostgres makes a schema, which the URL carries as search_path.
 func createPostgres(server string) (*Database, error) {
 	u, err := url.Parse(server)
 	if err != nil {

@@ -9,12 +9,6 @@ import (
 	"github.com/ncruces/go-sqlite3/driver"
 )
 
-// SQLite returns a fresh database file. It is made on first use.
-func SQLite(t T) *DB {
-	t.Helper()
-	return New(t, "sqlite")
-}
-
 var sqlite = store{create: createSQLite, text: sqliteText}
 
 func createSQLite(string) (*Database, error) {
