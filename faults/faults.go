@@ -102,9 +102,9 @@ func (r *round) kill(s *step) {
 	s.release(testproxy.Pass) // a message is on its way already
 }
 
-// cut fails a message or a disk call. A command may stop for a failing disk, and for a database that it cannot reach at its start.
+// cut fails a message or a disk call. A server need not start on a state folder that fails.
 func (r *round) cut(s *step) {
-	r.excused.Store(s.Greets || s.call != "")
+	r.excused.Store(s.call != "" && r.source.served)
 	s.release(testproxy.Cut)
 }
 

@@ -13,6 +13,7 @@ import (
 
 func passes(t *testing.T, args ...string) {
 	t.Helper()
+	t.Parallel()
 	for _, store := range testdb.Kinds() {
 		testdb.Require(t, store)
 	}

@@ -44,7 +44,7 @@ func (i *instance) run(wanted func(status int) bool, args ...string) *process {
 		switch status := p.wait(i.scope); {
 		case wanted(status):
 			return p
-		case status == unfinished && i.excused.Load():
+		case status == unfinished && (i.excused.Load() || p.neverConnected):
 			i.sleep(100 * time.Millisecond)
 		case !p.slain.Load():
 			i.Fatalf("rowdock %s gave up: %s", args[0], p.cmd.ProcessState)

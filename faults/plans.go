@@ -109,8 +109,11 @@ func shortPlans(seed uint64) (plans []plan) {
 		has := func(f fault) bool {
 			return slices.ContainsFunc(hands[i], func(g fault) bool { return g.name == f.name })
 		}
+		if hands[i] == nil {
+			hands[i] = []fault{kill}
+		}
 		plans = append(plans, plan{
-			cell: c, title: "short", pair: has(joining), smallDisk: has(fullDatabaseDisk) || has(fullStateDisk), script: shuffled(append(hands[i], kill)...),
+			cell: c, title: "short", pair: has(joining), smallDisk: has(fullDatabaseDisk) || has(fullStateDisk), script: shuffled(hands[i]...),
 		}.withServer(hands[i]))
 	}
 	// The sweeps that are quick, and have found faults.

@@ -24,6 +24,8 @@ type process struct {
 	url    atomic.Pointer[string] // where it listens, once it does
 	ended  chan struct{}
 
+	neverConnected bool // it has said so, and may then stop
+
 	stepping sync.Mutex  // held by the step at the gate
 	doomed   atomic.Bool // it has been told to end
 	slain    atomic.Bool // and given no chance to do so cleanly
@@ -52,6 +54,7 @@ func (p *process) start(s *scope, launch func(*exec.Cmd) error, hear func([]byte
 		for lines := bufio.NewScanner(stderr); lines.Scan(); {
 			s.log.Printf("%s: %s", p.name, lines.Bytes())
 			hear(lines.Bytes())
+			p.neverConnected = p.neverConnected || bytes.HasPrefix(lines.Bytes(), []byte("Check --db and the database"))
 			var line struct{ Msg, URL string }
 			if json.Unmarshal(lines.Bytes(), &line) == nil && line.Msg == "listening" {
 				p.url.Store(&line.URL)
