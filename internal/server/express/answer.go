@@ -24,17 +24,20 @@ func (a *answer) Write(p []byte) (int, error) { return a.body.Write(p) }
 // SetReadDeadline has nothing to limit, since the request is all here.
 func (*answer) SetReadDeadline(time.Time) error { return nil }
 
-func (a *answer) SetWriteDeadline(t time.Time) error { return a.client.SetWriteDeadline(t) }
+// SetWriteDeadline leaves that to send, since not every handler sets one.
+func (*answer) SetWriteDeadline(time.Time) error { return nil }
 
 // send writes the answer at once, and makes ready for the next.
-func (a *answer) send(last bool) error {
+func (a *answer) send(patience time.Duration, last bool) error {
+	now := time.Now()
+	_ = a.client.SetWriteDeadline(now.Add(patience)) // the write meets any failure again
 	status := cmp.Or(a.status, http.StatusOK)
 	if delete(a.header, "Content-Length"); last {
 		a.header.Set("Connection", "close")
 	}
 	head := strconv.AppendInt(append(a.out.AvailableBuffer(), "HTTP/1.1 "...), int64(status), 10)
 	head = append(append(head, ' '), http.StatusText(status)...)
-	head = time.Now().UTC().AppendFormat(append(head, "\r\nDate: "...), http.TimeFormat)
+	head = now.UTC().AppendFormat(append(head, "\r\nDate: "...), http.TimeFormat)
 	head = strconv.AppendInt(append(head, "\r\nContent-Length: "...), int64(a.body.Len()), 10)
 	a.out.Write(append(head, "\r\n"...))
 	_ = a.header.Write(&a.out) // a buffer takes all

@@ -65,7 +65,7 @@ func (c *conn) serve() net.Conn {
 			return resumed{c.client, io.MultiReader(bytes.NewReader(unread), c.client)}
 		}
 		c.server.Handler.ServeHTTP(&c.answer, request)
-		if _, _ = c.in.Discard(size); c.send(c.closing.Err() != nil) != nil {
+		if _, _ = c.in.Discard(size); c.send(c.server.ReadHeaderTimeout, c.closing.Err() != nil) != nil {
 			break
 		}
 	}

@@ -159,6 +159,19 @@ func TestSilentConnectionsAreClosed(t *testing.T) {
 	}
 }
 
+func TestAnEarlierAnswersDeadlineIsOver(t *testing.T) {
+	s := newSite(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/in/a" {
+			_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(200 * time.Millisecond))
+		} else {
+			time.Sleep(250 * time.Millisecond)
+		}
+	})
+	if got, _ := answers(send(t, s.startExpress(t), post("/in/a", "", "")+post("/in/b", "", ""))); len(got) != 2 {
+		t.Errorf("got %q, want two answers", got)
+	}
+}
+
 func TestShutdownAwaitsAnAnswer(t *testing.T) {
 	entered, release := make(chan struct{}), make(chan struct{})
 	s := newSite(t, func(w http.ResponseWriter, r *http.Request) {
