@@ -70,3 +70,16 @@ func TestFolderIsTakenOverInTheMiddleOfAFile(t *testing.T) {
 	r.awaitFile("inbox/done/big.csv")
 	r.wantRows("SELECT count(*), count(DISTINCT n), min(n) FROM t", "20000|20000|1")
 }
+
+// A domain's default is no part of the check that each commit makes of its table.
+func TestFolderLooksAtItsTableAgain(t *testing.T) {
+	r := postgresRig(t)
+	r.exec("CREATE DOMAIN word AS text DEFAULT 'old'; CREATE TABLE t (n integer, w word)")
+	r.write("inbox/a.jsonl", `{"n":1}`)
+	r.serve(watching("settle: 50ms"))
+	r.awaitFile("inbox/done/a.jsonl")
+	r.exec("ALTER DOMAIN word SET DEFAULT 'new'")
+	r.write("inbox/b.jsonl", `{"n":2}`+"\n"+`{"n":3,"w":"given"}`)
+	r.awaitFile("inbox/done/b.jsonl")
+	r.wantRows("SELECT n, w FROM t ORDER BY n", "1|old", "2|new", "3|given")
+}

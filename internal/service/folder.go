@@ -25,8 +25,8 @@ type inbox struct {
 	watcher  *folder.Watcher
 	document *config.Document
 	settings config.Load
-	previous file.Previous
-	fitted   bool // the last file was loaded, so the table needs no look of its own
+	previous file.Previous // within a round
+	fitted   bool          // the last file was loaded, so the table needs no look of its own
 }
 
 func watchFolder(ctx context.Context, s *Service, u *setup, c *source) (err error) {
@@ -52,6 +52,8 @@ func watchFolder(ctx context.Context, s *Service, u *setup, c *source) (err erro
 
 // round takes the files that are complete now.
 func (in *inbox) round(ctx context.Context) error {
+	// A commit's check does not see every change of a table, and comes too late for one that can no longer roll back.
+	in.previous = file.Previous{}
 	names, waiting, err := in.watcher.Look()
 	if in.source.showLag(int64(waiting)); err == nil && names == nil {
 		in.source.mended()
