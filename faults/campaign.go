@@ -26,6 +26,9 @@ type campaign struct {
 	skipped map[string]int // by the reason
 }
 
+// busyWeight is how many trials a busy one counts as.
+const busyWeight = 4
+
 func (c *campaign) run(ctx context.Context) error {
 	plans := fullPlans(c.seed)
 	if c.short {
@@ -50,7 +53,11 @@ func (c *campaign) run(ctx context.Context) error {
 		}
 	}
 	for _, p := range byServer[""] {
-		if weight := min(1+int64(p.weight), most); slots.Acquire(ctx, weight) == nil {
+		weight := int64(1)
+		if p.busy {
+			weight = min(busyWeight, most)
+		}
+		if slots.Acquire(ctx, weight) == nil {
 			running.Go(func() { c.try(ctx, p, nil); slots.Release(weight) })
 		}
 	}

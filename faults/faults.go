@@ -7,72 +7,14 @@ import (
 	"github.com/rowdock/rowdock/internal/testproxy"
 )
 
-// A fault is one way to disturb a round.
-type fault struct {
-	name  string
-	fits  func(cell) bool
-	early bool // see newRound
-	// strike reports whether the fault is proved to have struck while records were left to write.
-	strike func(*round) bool
-}
-
-// tries is how many lots a fault may miss before the trial goes on without it.
-const tries = 6
-
-// suffer has each fault that fits the cell strike once.
-func (t *trial) suffer(faults ...fault) {
-	for _, f := range faults {
-		for try := 0; f.fits(t.cell) && try < tries && !t.attempt(f); try++ {
-			if try == tries-1 {
-				t.countMiss(f.name, t.cell)
-			}
-		}
-	}
-}
-
-func (t *trial) attempt(f fault) (struck bool) {
-	r := t.newRound(f.early)
-	t.log.Print("fault: ", f.name)
-	struck = f.strike(r)
-	t.log.Print("struck: ", struck)
-	if r.finish(); struck {
-		t.count(f.name, t.cell)
-	}
-	return struck
-}
-
-func anywhere(cell) bool { return true }
-
-func overWire(c cell) bool { return !c.embedded() }
-
-func fromBroker(c cell) bool {
-	return c.from == "jetstream" || c.from == "kafka" || c.from == "rabbitmq"
-}
-
-func defers(c cell) bool { return c.from == "deferred" }
-
-// at makes a fault of what is done at a step, which that has to release.
-func at(aim func(*round) aim, do func(*round, *step)) func(*round) bool {
-	return func(r *round) bool {
-		s := r.hold(aim(r))
-		if s != nil {
-			do(r, s)
-		}
-		return s != nil
-	}
-}
-
-func atCommit(a aim) func(*round) aim { return func(r *round) aim { return r.someCommit(a) } }
-
-func someMessage(r *round) aim { return after(r.somewhere(), wireMessage) }
-
+// What happens to processes, connections and servers.
 var (
 	kill          = fault{name: "kill -9", fits: anywhere, strike: at((*round).somewhere, (*round).kill)}
 	killDeferring = fault{name: "kill -9 while deferring", fits: defers, early: true, strike: at(
 		func(r *round) aim { return nth(1+r.random.IntN(20), diskCall) }, (*round).kill)}
 	pause    = fault{name: "pause", fits: anywhere, strike: at((*round).somewhere, (*round).pause)}
-	takeover = fault{name: "pause until another has taken over", fits: canBeTakenOver, strike: at((*round).somewhere, (*round).pauseForGood)}
-	joining  = fault{name: "second instance", fits: anywhere, strike: join}
+	takeover = fault{name: "pause until another has taken over", fits: canBeTakenOver, needs: twoInstances, strike: at((*round).somewhere, (*round).pauseForGood)}
+	joining  = fault{name: "second instance", fits: anywhere, needs: twoInstances, strike: join}
 
 	cut        = fault{name: "cut connection", fits: overWire, strike: at(someMessage, (*round).cut)}
 	stall      = fault{name: "stalled connection or disk", fits: anywhere, strike: at((*round).somewhere, (*round).stall)}
@@ -84,7 +26,7 @@ var (
 		s.release(testproxy.Pass)
 	})}
 
-	databaseCrash = fault{name: "database crash", fits: overWire, strike: at((*round).somewhere, func(r *round, s *step) {
+	databaseCrash = fault{name: "database crash", fits: overWire, needs: ownDatabase, strike: at((*round).somewhere, func(r *round, s *step) {
 		r.crashServer(func() { s.release(testproxy.Pass) })
 	})}
 	brokerCut = fault{name: "cut broker connection", fits: fromBroker, strike: at((*round).somewhere, func(r *round, s *step) {
@@ -92,7 +34,7 @@ var (
 		r.outlast(s)
 		r.source.bus.Cable().Pull(false)
 	})}
-	brokerRestart = fault{name: "broker restart", fits: fromBroker, strike: at((*round).somewhere, func(r *round, s *step) {
+	brokerRestart = fault{name: "broker restart", fits: fromBroker, needs: ownBroker, strike: at((*round).somewhere, func(r *round, s *step) {
 		r.source.restart(func() { r.outlast(s) })
 	})}
 )

@@ -13,10 +13,10 @@ import (
 const smallDiskKilobytes = 8000
 
 var (
-	fullDatabaseDisk = fault{name: "full disk under SQLite", fits: cell.embedded, strike: func(r *round) bool {
+	fullDatabaseDisk = fault{name: "full disk under SQLite", fits: cell.embedded, needs: smallDisk, strike: func(r *round) bool {
 		return r.fill(filepath.Dir(r.databaseFile()), r.somewhere())
 	}}
-	fullStateDisk = fault{name: "full disk under the state folder", fits: defers, early: true, strike: func(r *round) bool {
+	fullStateDisk = fault{name: "full disk under the state folder", fits: defers, needs: smallDisk, early: true, strike: func(r *round) bool {
 		r.instances[0].awaitListening()
 		return r.fill(r.path(r.instances[0].stateFolder()), nth(1+r.random.IntN(30), diskCall))
 	}}

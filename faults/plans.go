@@ -2,7 +2,6 @@ package main
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 
 	"github.com/rowdock/rowdock/internal/testdb"
@@ -26,97 +25,59 @@ var (
 	paired = []fault{joining, joining, pause, pause, kill, cut, stall, lostReply, lateCommit, brokerCut, alteration}
 )
 
-// shuffled is a script of faults in the trial's own order.
-func shuffled(faults ...fault) func(*trial) {
-	return func(t *trial) {
+// newPlan has some faults strike in the trial's own order, and provides what they need.
+func newPlan(c cell, title string, faults []fault) plan {
+	p := plan{cell: c, title: title, script: func(t *trial) {
 		for _, i := range t.random.Perm(len(faults)) {
 			t.suffer(faults[i])
 		}
-	}
-}
-
-func (c cell) fitsAny(faults ...fault) bool {
-	return slices.ContainsFunc(faults, func(f fault) bool { return f.fits(c) })
-}
-
-// fullPlans has every fault strike every cell that it fits. The longest trials come first.
-func fullPlans(seed uint64) (plans []plan) {
-	each := func(p plan, faults ...fault) {
-		for _, p.cell = range allCells() {
-			if p.script = shuffled(faults...); p.fitsAny(faults...) {
-				plans = append(plans, p.withServer(faults))
-			}
-		}
-	}
-	each(plan{title: "crash"}, databaseCrash, databaseCrash)
-	each(plan{title: "broker"}, brokerRestart, brokerRestart)
-	each(plan{title: "takeover", pair: true}, takeover)
-	for _, title := range []string{"restart", "doubt", "steps", "errors"} {
-		for _, c := range allCells() {
-			// This sweep costs as much as all the rest, so on a server it takes one way of writing for each source.
-			spared := title == "restart" && overWire(c) && c.adds == toss(seed, c.from+c.store)
-			if sweeps[title].fits(c) && !spared {
-				plans = append(plans, plan{cell: c, title: title, weight: sweepWeight(c, title), script: sweeps[title].run})
-			}
-		}
-	}
-	each(plan{title: "alone"}, ordinary...)
-	each(plan{title: "pair", pair: true}, paired...)
-	each(plan{title: "disk", smallDisk: true}, slices.Repeat([]fault{fullDatabaseDisk, fullStateDisk}, 3)...)
-	return plans
-}
-
-// sweepWeight knows that after a kill some brokers wait for a session or a delivery to run out.
-func sweepWeight(c cell, title string) int {
-	if (c.from == "kafka" || c.from == "jetstream") && (title == "restart" || c.embedded()) {
-		return 0
-	}
-	return 2
-}
-
-// withServer notes the server that a plan's faults crash, unless that is in this process.
-func (p plan) withServer(faults []fault) plan {
+	}}
 	for _, f := range faults {
-		if f.name == databaseCrash.name {
-			p.crashes = p.store
-		} else if f.name == brokerRestart.name && p.from == "rabbitmq" {
-			p.crashes = p.from
+		p.pair, p.smallDisk = p.pair || f.needs == twoInstances, p.smallDisk || f.needs == smallDisk
+		if f.needs == ownDatabase {
+			p.crashes = c.store
+		} else if f.needs == ownBroker && c.from == "rabbitmq" { // the others run in this process
+			p.crashes = c.from
 		}
 	}
 	return p
 }
 
-// shortPlans deals the quicker faults out, so that each strikes each store that it fits and every cell has a trial.
-func shortPlans(seed uint64) (plans []plan) {
-	random, cells := randomFor(seed, "short"), allCells()
-	random.Shuffle(len(cells), func(i, j int) { cells[i], cells[j] = cells[j], cells[i] })
-	hands := make([][]fault, len(cells))
-	for _, store := range testdb.Kinds() {
-		for _, f := range append([]fault{databaseCrash, brokerRestart, joining, fullDatabaseDisk, fullStateDisk}, ordinary...) {
-			best := -1
-			for i, c := range cells {
-				slow := f.name == brokerRestart.name && c.from == "rabbitmq"
-				if c.store == store && f.fits(c) && !slow && (best < 0 || len(hands[i]) < len(hands[best])) {
-					best = i
-				}
-			}
-			if best >= 0 {
-				hands[best] = append(hands[best], f)
+// fullPlans has every fault strike every cell that it fits. The longest trials come first.
+func fullPlans(seed uint64) (plans []plan) {
+	each := func(title string, faults ...fault) {
+		for _, c := range allCells() {
+			if slices.ContainsFunc(faults, func(f fault) bool { return f.fits(c) }) {
+				plans = append(plans, newPlan(c, title, faults))
 			}
 		}
 	}
-	for i, c := range cells {
-		has := func(f fault) bool {
-			return slices.ContainsFunc(hands[i], func(g fault) bool { return g.name == f.name })
+	each("crash", databaseCrash, databaseCrash)
+	each("broker", brokerRestart, brokerRestart)
+	each("takeover", takeover)
+	plans = append(plans, sweepPlans(seed)...)
+	each("alone", ordinary...)
+	each("pair", paired...)
+	each("disk", slices.Repeat([]fault{fullDatabaseDisk, fullStateDisk}, 3)...)
+	return plans
+}
+
+func sweepPlans(seed uint64) []plan {
+	var waiting, busy []plan
+	for _, title := range []string{"doubt", "restart", "steps", "errors"} {
+		for _, c := range allCells() {
+			// One sweep costs as much as all the rest, so on a server it takes one way of writing for each source.
+			if spared := title == "restart" && overWire(c) && c.adds == toss(seed, c.from+c.store); spared || !sweeps[title].fits(c) {
+				continue
+			}
+			// After some faults these sources pause, or wait for a session to run out.
+			p := plan{cell: c, title: title, script: sweeps[title].run}
+			if p.busy = title == "steps" || c.from != "kafka" && c.from != "jetstream" && (c.from != "deferred" || title == "restart"); p.busy {
+				busy = append(busy, p)
+			} else {
+				waiting = append(waiting, p)
+			}
 		}
-		if hands[i] == nil {
-			hands[i] = []fault{kill}
-		}
-		plans = append(plans, plan{
-			cell: c, title: "short", pair: has(joining), smallDisk: has(fullDatabaseDisk) || has(fullStateDisk), script: shuffled(hands[i]...),
-		}.withServer(hands[i]))
 	}
-	// The sweeps that are quick, and have found faults.
-	quick := regexp.MustCompile(`^(http|folder)/sqlite/.*/errors|^folder/sqlite/.*/steps|^retry/postgres/add/steps`)
-	return append(plans, slices.DeleteFunc(fullPlans(seed), func(p plan) bool { return !quick.MatchString(p.name()) })...)
+	return append(waiting, busy...)
 }

@@ -39,7 +39,7 @@ type plan struct {
 	pair      bool   // two instances do the work
 	crashes   string // the kind of server that it needs to itself
 	smallDisk bool   // under SQLite, and under the state folders
-	weight    int    // how many more trials it counts as, since it seldom waits
+	busy      bool   // it seldom waits
 	script    func(*trial)
 }
 
