@@ -93,12 +93,15 @@ func (c *converter) record(i int32) *record.Fault {
 		}
 	}
 
-	op, row, given := c.Op(i), c.Row(i), 0
+	op, row, fields := c.Op(i), c.Row(i), in.FieldsOf(int(i))
 	deleting := op == Delete // which reads only what finds the row
-	fields, positions, parsers := in.FieldsOf(int(i)), c.fields, c.parsers
-	for n := range fields {
+	given := 0
+	if p.header != nil && !deleting {
+		given = c.plainFields(row, fields)
+	}
+	for n := given; n < len(fields); n++ {
 		f := &fields[n]
-		at := positions[f.Name]
+		at := c.fields[f.Name]
 		switch {
 		case at == extraField || at == unusedField && c.passedOver(f.Name, fields):
 			if c.extras[f.Name] == nil {
@@ -111,7 +114,7 @@ func (c *converter) record(i int32) *record.Fault {
 			return record.Unreadable("a field is given twice", "%q and another both mean %s", in.Names[f.Name], c.columns[at].Name)
 		}
 		text := in.TextOf(f)
-		v, fault := parsers[at].Parse(&c.scratch, text, f.Form)
+		v, fault := c.parsers[at].Parse(&c.scratch, text, f.Form)
 		if fault != nil {
 			return valueFault(c.columns[at], text, fault)
 		}
@@ -138,6 +141,23 @@ func (c *converter) record(i int32) *record.Fault {
 		return c.findable(row, op)
 	}
 	return nil
+}
+
+// plainFields converts the first fields while nothing is amiss, and counts them. It is the hot loop of a load.
+func (c *converter) plainFields(row []value.Value, fields []record.Field) int {
+	for n := range fields {
+		f := &fields[n]
+		at := c.fields[f.Name]
+		if at < 0 {
+			return n
+		}
+		v, fault := c.parsers[at].Parse(&c.scratch, c.scope.in.TextOf(f), f.Form)
+		if fault != nil || !v.Present() && c.notNull[at] {
+			return n
+		}
+		row[at] = v
+	}
+	return len(fields)
 }
 
 func (p *Plan) filter(s *scope) *record.Fault {

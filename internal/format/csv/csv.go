@@ -126,7 +126,7 @@ func (c *Reader) scan(b *record.Batch, at int, final bool) (int, error) {
 		b.AddOversized(c.line, at, c.maxRecord)
 		c.line++
 		return next, nil
-	case blank(b, fields):
+	case !visible(b.Data[at], &c.dialect) && blank(b, fields):
 		b.DropFields()
 		c.line += lines
 		return next, nil
@@ -165,6 +165,11 @@ func (c *Reader) fit(b *record.Batch, first int) *record.Fault {
 	}
 	b.Fields = kept
 	return nil
+}
+
+// visible reports whether a row's first byte shows that it is not blank.
+func visible(char byte, d *Dialect) bool {
+	return ' ' < char && char <= '~' && char != d.Delimiter && char != d.Quote && char != d.Escape
 }
 
 // blank reports whether a row holds nothing but delimiters and spaces. A row
