@@ -10,8 +10,6 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/semaphore"
-
 	"github.com/rowdock/rowdock/internal/testdb"
 )
 
@@ -26,9 +24,6 @@ type campaign struct {
 	skipped map[string]int // by the reason
 }
 
-// busyWeight is how many trials a busy one counts as.
-const busyWeight = 4
-
 func (c *campaign) run(ctx context.Context) error {
 	plans := fullPlans(c.seed)
 	if c.short {
@@ -38,8 +33,7 @@ func (c *campaign) run(ctx context.Context) error {
 		return fmt.Errorf("no trial matches %q; their names are like kafka/mysql/add/steps", c.only)
 	}
 	c.skipped = map[string]int{}
-	most := max(1, int64(c.parallel))
-	began, slots := time.Now(), semaphore.NewWeighted(most)
+	began, pace := time.Now(), &throttle{most: max(1, int64(c.parallel))}
 
 	// Trials that crash a server take turns with it, beside the others.
 	var running sync.WaitGroup
@@ -53,13 +47,8 @@ func (c *campaign) run(ctx context.Context) error {
 		}
 	}
 	for _, p := range byServer[""] {
-		weight := int64(1)
-		if p.busy {
-			weight = min(busyWeight, most)
-		}
-		if slots.Acquire(ctx, weight) == nil {
-			running.Go(func() { c.try(ctx, p, nil); slots.Release(weight) })
-		}
+		done := pace.admit(ctx)
+		running.Go(func() { c.try(ctx, p, nil); done() })
 	}
 	if running.Wait(); ctx.Err() != nil {
 		fmt.Fprintln(c.out, "Interrupted; the logs of the trials under way are in", c.dir)

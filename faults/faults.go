@@ -51,7 +51,7 @@ func (r *round) cut(s *step) {
 }
 
 func (r *round) stall(s *step) {
-	r.sleep(r.between(queryTimeout/6, queryTimeout*4/3))
+	r.sleep(r.between(queryTimeout/10, queryTimeout*7/5))
 	s.release(testproxy.Pass)
 }
 

@@ -24,7 +24,7 @@ func passes(t *testing.T, args ...string) {
 	}
 }
 
-func TestShortCampaign(t *testing.T) { passes(t, "-short", "-parallel", "24") }
+func TestShortCampaign(t *testing.T) { passes(t, "-short") }
 
 func TestCheckFindsEachKindOfHarm(t *testing.T) {
 	offered := lot{{n: 0}, {n: 1}, {n: 2, flaw: wrongType}, {n: 3, unsure: true}}

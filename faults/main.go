@@ -52,7 +52,7 @@ func run(ctx context.Context, out io.Writer, args []string) (err error) {
 		args, do = args[1:], func(ctx context.Context) error { return soakAll(ctx, c.options, *length) }
 	} else {
 		flags.BoolVar(&c.short, "short", false, "give each cell only a few faults, as the tests do")
-		flags.UintVar(&c.parallel, "parallel", 48, "trials at a time; one that seldom waits counts as several")
+		flags.UintVar(&c.parallel, "parallel", 48, "the most trials at a time; fewer run while the processors are busy")
 	}
 	if _ = flags.Parse(args); flags.NArg() > 0 { // it exits on an error
 		return fmt.Errorf("%q is no flag; see -help", flags.Arg(0))

@@ -70,12 +70,12 @@ func sweepPlans(seed uint64) []plan {
 			if spared := title == "restart" && overWire(c) && c.adds == toss(seed, c.from+c.store); spared || !sweeps[title].fits(c) {
 				continue
 			}
-			// After some faults these sources pause, or wait for a session to run out.
+			// After some faults these sources pause, or wait for a session to run out, so they start first.
 			p := plan{cell: c, title: title, script: sweeps[title].run}
-			if p.busy = title == "steps" || c.from != "kafka" && c.from != "jetstream" && (c.from != "deferred" || title == "restart"); p.busy {
-				busy = append(busy, p)
-			} else {
+			if title != "steps" && (c.from == "kafka" || c.from == "jetstream" || c.from == "deferred") {
 				waiting = append(waiting, p)
+			} else {
+				busy = append(busy, p)
 			}
 		}
 	}

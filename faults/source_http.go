@@ -60,15 +60,15 @@ func deferredSource(t *trial) source {
 	}
 }
 
-// senderPatience is how long a sender waits for an answer before it sends again.
-const senderPatience = 4 * time.Second
+// senderPatience is how long a sender waits for an answer before it sends again. It is short, so that a repeat meets a first that is stalled.
+const senderPatience = queryTimeout * 2 / 3
 
 // post sends a lot in several requests, as a good sender does: each under its key, to one instance after another, until it is answered.
 func (t *trial) post(l lot, deferred bool) {
 	for request := range slices.Chunk(l, requestSize) {
 		t.insist(func(try int) error {
 			i := t.instances[(request[0].n/requestSize+try)%len(t.instances)]
-			got, err := i.client().post(senderPatience, "s", t.target, request, request.name())
+			got, err := i.client().post(senderPatience*time.Duration(1+try/4), "s", t.target, request, request.name())
 			if err == nil && got.Deferred != deferred {
 				t.Fatalf("%s was answered %+v", request.name(), got)
 			}

@@ -39,7 +39,6 @@ type plan struct {
 	pair      bool   // two instances do the work
 	crashes   string // the kind of server that it needs to itself
 	smallDisk bool   // under SQLite, and under the state folders
-	busy      bool   // it seldom waits
 	script    func(*trial)
 }
 
@@ -172,7 +171,7 @@ func (t *trial) makeInstances() {
 	}
 }
 
-const queryTimeout = 3 * time.Second
+const queryTimeout = 5 * time.Second
 
 func (t *trial) shutDown() {
 	for _, i := range t.instances {
