@@ -85,11 +85,20 @@ func (c client) setMode(limit time.Duration, source, mode string) error {
 	return err
 }
 
-// deferredNothing reports whether the server says that a source has no documents in its queue.
-func (c client) deferredNothing(source string) bool {
-	var stats struct {
-		Sources map[string]struct{ Queued int }
-	}
+// A standing is what a server says of a source.
+type standing struct {
+	Queued    int
+	LastError struct {
+		Error   string
+		Ongoing bool
+	} `json:"last_error"`
+}
+
+func (c client) standing(source string) (standing, error) {
+	var stats struct{ Sources map[string]standing }
 	answer, err := c.call(senderPatience, "GET", "/v1/stats", "")
-	return err == nil && json.Unmarshal(answer, &stats) == nil && stats.Sources[source].Queued == 0
+	if err == nil {
+		err = json.Unmarshal(answer, &stats)
+	}
+	return stats.Sources[source], err
 }

@@ -34,7 +34,13 @@ func (r *round) fill(folder string, a aim) bool {
 		r.Fatalf("the disk did not fill: %v", err)
 	}
 	s.release(testproxy.Pass)
-	struck := r.within(3*time.Second, heard)
+	struck := r.within(5*time.Second, func() bool {
+		// A server does not log an error that it has just logged.
+		if s, _ := r.instances[0].client().standing("s"); s.LastError.Ongoing {
+			r.gate.hear([]byte(s.LastError.Error))
+		}
+		return heard() || r.settled()
+	}) && heard()
 	r.sleep(r.between(0, 300*time.Millisecond))
 	r.must(os.Remove(ballast))
 	return struck

@@ -55,7 +55,10 @@ func deferredSource(t *trial) source {
 		},
 		deliver: func(lot) { t.onEach(func(i *instance) { setMode(i, "OPEN") }) },
 		drained: func() bool {
-			return !slices.ContainsFunc(t.instances, func(i *instance) bool { return !i.client().deferredNothing("s") })
+			return !slices.ContainsFunc(t.instances, func(i *instance) bool {
+				s, err := i.client().standing("s")
+				return err != nil || s.Queued > 0
+			})
 		},
 	}
 }
