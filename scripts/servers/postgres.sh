@@ -40,6 +40,7 @@ launch_postgres() {
 }
 
 crash_postgres() {
+	kill -STOP "$(head -n 1 "$work/postgres/postmaster.pid")" # so that it starts no more children
 	kill_server "$work/postgres/postmaster.pid"
 	rm "$work"/.s.PGSQL.*.lock # its process counts as alive until somebody reaps it
 }
