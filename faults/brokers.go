@@ -55,5 +55,8 @@ func rabbitSource(t *trial) source {
 		url = t.server.URL
 	}
 	bus := testbus.NewRabbitMQ(t, url, either(t, "classic", "quorum"))
+	if t.crashes == "rabbitmq" { // which loses a quorum queue, confirmed messages and all, if it is killed just after declaring it
+		t.sleep(3 * time.Second)
+	}
 	return t.brokerSource(bus, func(down func()) { t.crashServer(down); bus.Connect() })
 }
