@@ -12,6 +12,7 @@ import (
 // answer is an http.ResponseWriter that keeps all until the handler has returned.
 type answer struct {
 	client    net.Conn
+	writing   deadline
 	header    http.Header
 	status    int
 	body, out bytes.Buffer
@@ -30,7 +31,7 @@ func (*answer) SetWriteDeadline(time.Time) error { return nil }
 // send writes the answer at once, and makes ready for the next.
 func (a *answer) send(patience time.Duration, last bool) error {
 	now := time.Now()
-	_ = a.client.SetWriteDeadline(now.Add(patience)) // the write meets any failure again
+	_ = a.writing.move(now.Add(patience)) // the write meets any failure again
 	status := cmp.Or(a.status, http.StatusOK)
 	if delete(a.header, "Content-Length"); last {
 		a.header.Set("Connection", "close")

@@ -24,7 +24,8 @@ const (
 type conn struct {
 	*Listener
 	answer
-	in *bufio.Reader
+	in      *bufio.Reader
+	reading deadline
 
 	// A request is parsed from a copy, so that the server can still have all of it.
 	peeked bytes.Reader
@@ -51,7 +52,10 @@ func (l *Listener) serve(client net.Conn) {
 			return
 		}
 	}
-	c := &conn{Listener: l, answer: answer{client: client, header: http.Header{}}, in: bufio.NewReaderSize(client, maxRequest), parser: bufio.NewReader(nil)}
+	c := &conn{
+		Listener: l, in: bufio.NewReaderSize(client, maxRequest), reading: deadline{set: client.SetReadDeadline}, parser: bufio.NewReader(nil),
+		answer: answer{client: client, writing: deadline{set: client.SetWriteDeadline}, header: http.Header{}},
+	}
 	rest = c.serve()
 }
 
@@ -74,7 +78,7 @@ func (c *conn) serve() net.Conn {
 
 // await reports whether another request has begun to arrive.
 func (c *conn) await(patience time.Duration) bool {
-	if c.client.SetReadDeadline(time.Now().Add(patience)) != nil || c.closing.Err() != nil {
+	if c.reading.move(time.Now().Add(patience)) != nil || c.closing.Err() != nil {
 		return false
 	}
 	for range len(endOfHead) + 1 { // as net/http does, it overlooks the line ends that old clients put after a body
@@ -102,7 +106,7 @@ func (c *conn) next() (request *http.Request, size int) {
 			}
 		}
 		if !waited {
-			_ = c.client.SetReadDeadline(time.Now().Add(moment))
+			_ = c.reading.move(time.Now().Add(moment))
 		}
 		if _, err := c.in.Peek(size); err != nil {
 			return nil, 0
