@@ -229,6 +229,16 @@ func TestServeFollowsNewEnumLabels(t *testing.T) {
 	s.get("/v1/documents/t").is(200, `[{"sizes":["m"]}]`)
 }
 
+func TestServeFollowsADomainsDefault(t *testing.T) {
+	r := postgresRig(t)
+	r.exec("CREATE DOMAIN size AS text DEFAULT 's'; CREATE TABLE t (id integer, size size)")
+	s := r.serve("")
+	s.post(`[{"id":1,"size":"l"},{"id":2}]`).wrote(2)
+	r.exec("ALTER DOMAIN size SET DEFAULT 'm'")
+	s.post(`[{"id":3,"size":"l"},{"id":4}]`).wrote(2)
+	r.wantRows("SELECT size FROM t ORDER BY id", "l", "s", "l", "m")
+}
+
 // The check of a table is prepared on a connection that is used often, which a pooler would not carry over.
 func TestServeThroughAPooler(t *testing.T) {
 	r := postgresRig(t)

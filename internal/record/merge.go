@@ -1,18 +1,23 @@
 package record
 
-import "io"
+import (
+	"io"
+	"slices"
+)
 
 // Merger gathers the records of small batches into one.
 type Merger struct {
 	Batch
 	names   Names
-	numbers []int // in names, plus one, for each name of the batch being added
+	last    []string // the names of the batch that was added last
+	numbers []int    // in names, plus one, for each of those
 }
 
 // Reset empties the batch and keeps its memory.
 func (m *Merger) Reset() {
 	m.Batch.Reset()
 	m.names.Reset()
+	m.last, m.numbers = m.last[:0], m.numbers[:0]
 }
 
 // Crowded reports whether there may be no room for another batch's names.
@@ -21,11 +26,11 @@ func (m *Merger) Crowded() bool { return m.names.Crowded() }
 // Merge appends copies of b's records.
 func (m *Merger) Merge(b *Batch) {
 	data, decoded, fields := uint32(len(m.Data)), uint32(len(m.Decoded)), uint32(len(m.Fields))
-	m.numbers = append(m.numbers[:0], make([]int, len(b.Names))...)
+	if !slices.Equal(m.last, b.Names) { // mostly they are the very same strings
+		m.last, m.numbers = append(m.last[:0], b.Names...), append(m.numbers[:0], make([]int, len(b.Names))...)
+	}
 	for _, f := range b.Fields {
-		if known := m.names.List; int(f.Name) < len(known) && known[f.Name] == b.Names[f.Name] { // senders keep their order
-			m.numbers[f.Name] = 1 + int(f.Name)
-		} else if m.numbers[f.Name] == 0 {
+		if m.numbers[f.Name] == 0 {
 			m.numbers[f.Name] = 1 + int(m.names.Number([]byte(b.Names[f.Name])))
 		}
 		shift := data

@@ -33,8 +33,12 @@ type pump struct {
 	writer   *message.Writer
 
 	messages []*message.Message
+	last     int // how many the last commit took
 	warned   time.Time
 }
+
+// firstCommit is the most messages in it. Later ones grow with the backlog.
+const firstCommit = 2000
 
 func (sub subscription) session(ctx context.Context, s *Service, u *setup, c *source) error {
 	ctx, books := s.books(ctx, c, sub.TakeoverAfter)
@@ -126,8 +130,10 @@ func (p *pump) persist(ctx context.Context) error {
 	pauses := newPauses()
 	for began, tries := time.Now(), 1; ctx.Err() == nil; tries++ {
 		held := p.inbox.Held()
-		n, err := p.commit(held)
+		// Enough for this commit and for the one that is read ahead; a look at all would hold up each.
+		n, err := p.commit(held[:min(len(held), max(2*p.last+firstCommit, p.settings.BatchSize))])
 		if n > 0 {
+			p.last = n
 			failure := p.session.Confirm(held[:n])
 			p.inbox.Remove(n)
 			return cmp.Or(err, failure)

@@ -16,16 +16,18 @@ import (
 // commit finishes with the first n of the messages in hand. With an error, n is 0 unless that is a stop after them.
 func (p *pump) commit(held []*broker.Delivery) (n int, err error) {
 	// A partition that has gone to another instance is read again there.
-	revoked := held[0].Part.Revoked()
-	if end := slices.IndexFunc(held, func(d *broker.Delivery) bool { return d.Part.Revoked() != revoked }); end > 0 {
-		held = held[:end]
+	for n < len(held) && held[n].Part.Revoked() {
+		n++
 	}
-	if revoked {
-		return len(held), nil
+	if n > 0 {
+		return n, nil
 	}
 
 	ruling := p.board.Enter(p.source.name)
 	if discards(ruling) {
+		if end := slices.IndexFunc(held, func(d *broker.Delivery) bool { return d.Part.Revoked() }); end >= 0 {
+			held = held[:max(1, end)]
+		}
 		return p.discard(held)
 	} else if ruling.Mode != mode.Open {
 		return 0, nil
@@ -37,7 +39,7 @@ func (p *pump) commit(held []*broker.Delivery) (n int, err error) {
 	for i, d := range held {
 		if d.Halt != nil && i == 0 {
 			return 0, d.Halt
-		} else if most := p.settings.BatchSize; d.Halt != nil || most > 0 && len(p.messages) == most {
+		} else if most := p.settings.BatchSize; d.Halt != nil || i > 0 && d.Part.Revoked() || most > 0 && len(p.messages) == most {
 			held = held[:i]
 			break
 		} else if !d.Void {

@@ -36,7 +36,7 @@ func write(w *message.Writer, u *setup, messages []*message.Message, mark messag
 	const bytesPerSecond, usualPacking = 100 << 10, 20
 	size := 0
 	for _, m := range messages {
-		if size += len(m.Body); format.Packed(m.Body) {
+		if size += len(m.Body); len(m.Body) > bytesPerSecond/usualPacking && format.Packed(m.Body) {
 			size += usualPacking * len(m.Body)
 		}
 	}
