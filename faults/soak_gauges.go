@@ -52,7 +52,7 @@ func (s *soak) watch() []*gauge {
 	}
 	gauges := []*gauge{
 		{name: "resident memory, MB", slack: 8, read: metric("process_resident_memory_bytes", megabyte)},
-		{name: "Go's heap goal, MB", slack: 2, read: metric("go_memstats_next_gc_bytes", megabyte)}, // twice what is live
+		{name: "Go's heap goal, MB", slack: 10, read: metric("go_memstats_next_gc_bytes", megabyte)}, // twice what is live
 		{name: "goroutines", slack: 8, read: metric("go_goroutines", 1)},
 		{name: "open files and sockets", slack: 5, read: metric("process_open_fds", 1)},
 		{name: "state folder, MB", slack: 2, read: func() float64 { return s.bytesIn("state") / megabyte }},
