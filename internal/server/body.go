@@ -77,7 +77,6 @@ func (c *call) errTooLarge() error {
 
 // readAll takes memory only as bytes arrive, so that a claimed length costs nothing. length is -1 if it is not known.
 func (c *call) readAll(r io.Reader, length int) (body []byte, err error) {
-	const growth = 4
 	most := c.config.MaxBody + 1 // one more shows the end
 	if length >= 0 {
 		most = length + 1
@@ -86,7 +85,7 @@ func (c *call) readAll(r io.Reader, length int) (body []byte, err error) {
 		if len(body) == most {
 			return nil, c.errTooLarge()
 		} else if len(body) == cap(body) {
-			size := min(most, max(smallBody, growth*len(body)))
+			size := nextSize(len(body), most)
 			if err := c.hold(size - cap(body)); err != nil {
 				return nil, err
 			}
@@ -104,6 +103,19 @@ func (c *call) readAll(r io.Reader, length int) (body []byte, err error) {
 			return nil, badRequest.with("the body is not whole, and nothing was written: %v", err)
 		}
 	}
+}
+
+// nextSize counts its steps back from the most that can come, so that the last copy is a small one.
+func nextSize(have, most int) int {
+	const growth = 8
+	if have == 0 {
+		return min(most, smallBody)
+	}
+	size := most
+	for size/growth > have {
+		size /= growth
+	}
+	return size
 }
 
 // smallBody is never refused for want of memory, so that large bodies shut out neither small documents nor the operator.
