@@ -54,9 +54,6 @@ type Stop struct{ error }
 // errAgain asks for another attempt, which knows more than this one.
 var errAgain = errors.New("the messages must be read again")
 
-// maxAttempts bounds the attempts for a table that is blamed for an error but does not change.
-const maxAttempts = 20
-
 // Write commits the first n messages, as many as make one transaction, and
 // gives each its Result. mark may be nil.
 //
@@ -89,7 +86,7 @@ func (w *Writer) Write(ctx context.Context, messages []*Message, mark Mark) (n i
 		// Whatever went wrong may have been mended, or caused, by a change of the tables; or caused by a repeat.
 		clear(w.kinds)
 		w.novel = 0
-		if attempts++; attempts < maxAttempts && (stale || errors.Is(err, store.ErrSchemaChanged)) {
+		if attempts++; attempts < store.MaxChanges && (stale || errors.Is(err, store.ErrSchemaChanged)) {
 			continue
 		}
 		// One message may have caused it, and must not take the others with it.

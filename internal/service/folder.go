@@ -13,6 +13,7 @@ import (
 	"github.com/rowdock/rowdock/internal/ledger"
 	"github.com/rowdock/rowdock/internal/message"
 	"github.com/rowdock/rowdock/internal/mode"
+	"github.com/rowdock/rowdock/internal/source/broker"
 	"github.com/rowdock/rowdock/internal/source/file"
 	"github.com/rowdock/rowdock/internal/source/folder"
 	"github.com/rowdock/rowdock/internal/store"
@@ -38,13 +39,13 @@ func watchFolder(ctx context.Context, s *Service, u *setup, c *source) (err erro
 		if in.watcher, err = folder.Watch(configured.Folder); err != nil {
 			return err
 		}
-		if c.standBy(in.watcher == nil); in.watcher == nil && !pause(ctx, rest, nil) {
+		if c.standBy(in.watcher == nil); in.watcher == nil && !broker.Sleep(ctx, rest, nil) {
 			return nil
 		}
 	}
 	defer in.watcher.Close()
 	for {
-		if err := in.round(ctx); err != nil || !pause(ctx, rest, nil) {
+		if err := in.round(ctx); err != nil || !broker.Sleep(ctx, rest, nil) {
 			return err
 		}
 	}

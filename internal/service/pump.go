@@ -74,7 +74,7 @@ func (p *pump) tend(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if p.source.showLag(waiting + int64(len(p.inbox.Held()))); !pause(ctx, min(time.Second, p.books.Takeover/5), nil) {
+		if p.source.showLag(waiting + int64(len(p.inbox.Held()))); !broker.Sleep(ctx, min(time.Second, p.books.Takeover/5), nil) {
 			return nil
 		}
 	}
@@ -148,7 +148,7 @@ func (p *pump) persist(ctx context.Context) error {
 		case !overtaken && tries > quietTries:
 			p.source.fail(err)
 		}
-		pause(ctx, pauses.NextBackOff(), nil)
+		broker.Sleep(ctx, pauses.NextBackOff(), nil)
 	}
 	return nil
 }

@@ -37,12 +37,11 @@ func (s *Service) Plan(ctx context.Context, typeName string) (plan *document.Pla
 
 // Documents runs a read of a type's documents, again if the tables have changed since they were last looked at.
 func (s *Service) Documents(ctx context.Context, typeName string, read func(context.Context, *query.Reader) ([]byte, error)) (answer []byte, err error) {
-	const attempts = 20
 	u := s.setup.Load()
 	u.mu.RLock()
 	plan := u.plans[typeName]
 	u.mu.RUnlock()
-	for range attempts {
+	for range store.MaxChanges {
 		fresh := plan == nil
 		if fresh {
 			if plan, err = s.Plan(ctx, typeName); err != nil {

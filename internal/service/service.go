@@ -146,16 +146,6 @@ func (s *Service) Ledger(ctx context.Context) (l *ledger.Ledger, err error) {
 	return l, nil
 }
 
-// pause waits for a time or for an event, and reports whether ctx goes on.
-func pause(ctx context.Context, d time.Duration, or <-chan struct{}) bool {
-	select {
-	case <-time.After(d):
-	case <-or:
-	case <-ctx.Done():
-	}
-	return ctx.Err() == nil
-}
-
 // errSlow ends work that the database has not finished in its time.
 var errSlow = store.Transient{Err: errors.New("the database did not answer in time")}
 

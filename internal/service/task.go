@@ -78,7 +78,7 @@ func (s *Service) attend(ctx context.Context, u *setup, c *source, t task) {
 	for ctx.Err() == nil {
 		ruling, changed := s.board.Of(c.name)
 		if c.halted() || s.outage.Load() != nil || t.kind != feedKind && paused(ruling) {
-			pause(ctx, shortPause, changed)
+			broker.Sleep(ctx, shortPause, changed)
 			continue
 		}
 		began := time.Now()
@@ -96,7 +96,7 @@ func (s *Service) attend(ctx context.Context, u *setup, c *source, t task) {
 		if time.Since(began) > longPause {
 			pauses.Reset()
 		}
-		pause(ctx, pauses.NextBackOff(), nil)
+		broker.Sleep(ctx, pauses.NextBackOff(), nil)
 	}
 }
 

@@ -5,12 +5,13 @@ import (
 	"time"
 
 	"github.com/rowdock/rowdock/internal/ledger"
+	"github.com/rowdock/rowdock/internal/source/broker"
 	"github.com/rowdock/rowdock/internal/store"
 )
 
 // tidy removes the ids and changes that have been kept long enough.
 func (s *Service) tidy() {
-	for pause(s.stopping, min(time.Minute, max(time.Second, s.Config().Briefest()/2)), nil) {
+	for broker.Sleep(s.stopping, min(time.Minute, max(time.Second, s.Config().Briefest()/2)), nil) {
 		// A deferred document's key must last until its replay.
 		if before, err := s.queue.Before(); err == nil {
 			s.expire((*ledger.Ledger).ExpireSeen, before)

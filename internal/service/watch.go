@@ -8,6 +8,7 @@ import (
 	"github.com/rowdock/rowdock/internal/handler"
 	"github.com/rowdock/rowdock/internal/ledger"
 	"github.com/rowdock/rowdock/internal/mode"
+	"github.com/rowdock/rowdock/internal/source/broker"
 	"github.com/rowdock/rowdock/internal/store"
 )
 
@@ -25,7 +26,7 @@ func (s *Service) poke() {
 // watch keeps the instance in step with the database.
 func (s *Service) watch() {
 	const rest = 20 * time.Millisecond // between looks, however busy a feed is
-	for pause(s.stopping, rest, nil) && pause(s.stopping, lookEvery-rest, s.wake) {
+	for broker.Sleep(s.stopping, rest, nil) && broker.Sleep(s.stopping, lookEvery-rest, s.wake) {
 		if s.sync() != nil {
 			continue
 		}

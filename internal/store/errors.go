@@ -28,6 +28,9 @@ func IsTransient(err error) bool {
 // ErrSchemaChanged means that a table may no longer be as it was described.
 var ErrSchemaChanged = errors.New("the table's definition changed")
 
+// MaxChanges bounds the restarts for a table that is blamed for an error but does not change.
+const MaxChanges = 20
+
 func refusal(code, cause string, columns []*Column) Refusal {
 	return Refusal{Fault: record.Fault{Code: code, Column: Names(columns), Cause: cause}, Columns: columns, Row: NoRow}
 }

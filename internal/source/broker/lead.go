@@ -32,7 +32,7 @@ func (b *Books) Lead(ctx context.Context) error {
 			}
 			continue
 		}
-		if b.Standby(true); !Sleep(ctx, min(b.Takeover/4, 500*time.Millisecond)) {
+		if b.Standby(true); !Sleep(ctx, min(b.Takeover/4, 500*time.Millisecond), nil) {
 			return ctx.Err()
 		}
 	}
@@ -57,7 +57,7 @@ func (b *Books) take(ctx context.Context, version int64) error {
 }
 
 func (b *Books) keep(ctx context.Context, lease *Part) {
-	for Sleep(ctx, b.Takeover/4) {
+	for Sleep(ctx, b.Takeover/4, nil) {
 		if err := b.Move(ctx, lease, lease.Bookmark); errors.Is(err, ledger.ErrOvertaken) {
 			b.End(err)
 			return
@@ -75,10 +75,11 @@ func (b *Books) Close() {
 	b.leading.Wait()
 }
 
-// Sleep waits, and reports whether ctx still runs.
-func Sleep(ctx context.Context, d time.Duration) bool {
+// Sleep waits for a time or for an event, and reports whether ctx goes on.
+func Sleep(ctx context.Context, d time.Duration, or <-chan struct{}) bool {
 	select {
 	case <-time.After(d):
+	case <-or:
 	case <-ctx.Done():
 	}
 	return ctx.Err() == nil

@@ -85,9 +85,6 @@ func (l *Loader) retry() engine.Retry {
 	}}
 }
 
-// maxChanges bounds the restarts for a table that is blamed for an error but does not change.
-const maxChanges = 20
-
 // Run loads the input. After an error too, the report says how far the load has come.
 func (l *Loader) Run(ctx context.Context) (report Report, err error) {
 	var created Report
@@ -111,7 +108,7 @@ func (l *Loader) Run(ctx context.Context) (report Report, err error) {
 			l.Say("%v; waiting for it", err)
 			err = errors.Join(err, l.outwait(ctx))
 		}
-		if !restarts(err) || changes > maxChanges || ctx.Err() != nil {
+		if !restarts(err) || changes > store.MaxChanges || ctx.Err() != nil {
 			return report, err
 		}
 	}

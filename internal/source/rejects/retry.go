@@ -79,14 +79,11 @@ type source struct {
 	recorded []document.Outcome
 }
 
-// maxChanges bounds the restarts for a table that is blamed for an error but does not change.
-const maxChanges = 20
-
 // finish starts again from what the database says whenever the load or its table has been changed by others.
 func (s *source) finish(ctx context.Context, retry engine.Retry) error {
 	for changes := 0; ; {
 		err := retry.Do(ctx, func() error { return s.run(ctx, retry) })
-		if errors.Is(err, store.ErrSchemaChanged) && changes < maxChanges {
+		if errors.Is(err, store.ErrSchemaChanged) && changes < store.MaxChanges {
 			changes++
 		} else if !errors.Is(err, ledger.ErrOvertaken) {
 			return err
