@@ -40,7 +40,9 @@ func (a *arguments) add(t *value.Type, v value.Value) {
 	a.list = append(a.list, store.Arg{Kind: kind, Value: v})
 }
 
-func bind(stmt *sqlite3.Stmt, args []store.Arg) (err error) {
+// bind gives a statement its arguments, which last until it is called again.
+func (c *conn) bind(stmt *sqlite3.Stmt, args []store.Arg) (err error) {
+	loan := c.shelf.lend(stmt)
 	for i := 0; i < len(args) && err == nil; i++ {
 		switch v, kind := args[i].Value, args[i].Kind; {
 		case !v.Present():
@@ -49,6 +51,7 @@ func bind(stmt *sqlite3.Stmt, args []store.Arg) (err error) {
 			err = stmt.BindInt64(i+1, v.Int())
 		case kind == value.Float:
 			err = stmt.BindFloat(i+1, v.Float())
+		case kind == value.Text && loan.bindText(i+1, v.Bytes()):
 		case kind == value.Text: // SQLite copies it at once, and BindRawText would copy it before that
 			err = stmt.BindText(i+1, unsafe.String(unsafe.SliceData(v.Bytes()), len(v.Bytes())))
 		case len(v.Bytes()) == 0: // BindBlob could take it for NULL

@@ -63,8 +63,9 @@ func (s *Store) Connect(ctx context.Context) (store.Conn, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w; check that the file's folder exists and can be written", err)
 	}
-	c := &conn{db: db, statements: map[string]*sqlite3.Stmt{}}
-	err = errors.Join(db.BusyTimeout(5*time.Second), db.CreateFunction(addFunction, 4, sqlite3.DETERMINISTIC, add), db.Exec(settings+tempStore()))
+	shelf, err := newShelf(db)
+	c := &conn{db: db, statements: map[string]*sqlite3.Stmt{}, shelf: shelf}
+	err = errors.Join(err, db.BusyTimeout(5*time.Second), db.CreateFunction(addFunction, 4, sqlite3.DETERMINISTIC, add), db.Exec(settings+tempStore()))
 	if err != nil {
 		defer c.Close()
 		return nil, c.classify(err, nil)

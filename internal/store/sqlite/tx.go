@@ -18,6 +18,7 @@ type conn struct {
 	db         *sqlite3.Conn
 	statements map[string]*sqlite3.Stmt
 	spelled    [2]arguments // for the rows being written, and the next
+	shelf      *shelf
 	readOnly   bool
 
 	used []*store.Table // by the open transaction
@@ -168,7 +169,7 @@ func (c *conn) bindArgs(stmt *sqlite3.Stmt, args []store.Arg) error {
 	for _, arg := range args {
 		a.add(&value.Type{Kind: arg.Kind}, arg.Value)
 	}
-	return bind(stmt, a.list)
+	return c.bind(stmt, a.list)
 }
 
 func (c *conn) rowsOf(stmt *sqlite3.Stmt, args []store.Arg) (rows []store.Row, err error) {

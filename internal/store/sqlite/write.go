@@ -74,7 +74,7 @@ func (w *writer) insert() error {
 	clean := true // the rows before these, so that trying several is likely to pay
 	for rows, args := range w.groups(size) {
 		if clean && len(rows) == size {
-			if err = bind(several, args); err == nil {
+			if err = w.bind(several, args); err == nil {
 				err = several.Exec()
 			}
 			if err = w.classify(err, w.Table); err == nil {
@@ -164,7 +164,7 @@ func (w *writer) alone(stmt *sqlite3.Stmt, row int32, args []store.Arg) error {
 }
 
 func (w *writer) one(stmt *sqlite3.Stmt, row int32, args []store.Arg) error {
-	if err := bind(stmt, args); err != nil {
+	if err := w.bind(stmt, args); err != nil {
 		return err
 	}
 	if stmt.ColumnCount() > 0 {
