@@ -5,8 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
-	"runtime/debug"
 	"slices"
 	"time"
 
@@ -63,13 +61,8 @@ func (c *loadCommand) settings() (settings config.Load, database string, err err
 	return settings, database, settings.Complete()
 }
 
-// gcPercent lets garbage grow less than usual, since nearly all of a load's heap is batches that are reused.
-const gcPercent = 60
-
 func (c *loadCommand) run(ctx context.Context, args []string) error {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-	}
+	collectForLoads()
 	settings, database, err := c.settings()
 	if err != nil {
 		return err

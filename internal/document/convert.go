@@ -42,6 +42,8 @@ type converter struct {
 	scope  *scope
 	opPath *path
 	extras map[uint16]*record.Fault
+	counts []int // for each record of the block
+	column value.Column
 }
 
 func (p *Plan) convert(rows *Rows, in *record.Batch, origin *Origin, outcomes []Outcome) {
@@ -60,20 +62,29 @@ func (p *Plan) convert(rows *Rows, in *record.Batch, origin *Origin, outcomes []
 	if p.OpField != "" {
 		rows.ops, c.opPath = resized(rows.ops, len(in.Records)), newPath(p.OpField)
 	}
-	for i := range in.Records {
-		c.scope.at = i
-		clear(rows.Row(int32(i))) // only now, so that it is in the cache when it is filled
-		if fault := c.record(int32(i)); fault == SkipFiltered {
-			outcomes[i] = Outcome{Skipped, fault}
-		} else if fault != nil {
-			outcomes[i] = Outcome{Rejected, fault}
+	c.column = value.Column{Stride: len(c.columns), Text: in.Data, Refuse: func(row int) { c.counts[row] = amiss }}
+	plain := p.computed.where == nil && !p.keyed() // so that a record that gives every column is done
+	for from := 0; from < len(in.Records); from += len(c.counts) {
+		c.block(from, min(from+c.blockSize(), len(in.Records)))
+		for n, count := range c.counts {
+			i := from + n
+			if plain && count == len(c.columns) && in.Records[i].Fault == nil {
+				continue
+			}
+			c.scope.at = i
+			if fault := c.record(int32(i), count); fault == SkipFiltered {
+				outcomes[i] = Outcome{Skipped, fault}
+			} else if fault != nil {
+				outcomes[i] = Outcome{Rejected, fault}
+			}
 		}
 	}
 	p.convertChildren(rows, c.scope, outcomes)
 }
 
-func (c *converter) record(i int32) *record.Fault {
-	p, in := c.Plan, c.scope.in
+// record completes a record to whose row block has given so many values.
+func (c *converter) record(i int32, given int) *record.Fault {
+	p, in, row := c.Plan, c.scope.in, c.Row(i)
 	if fault := in.Records[i].Fault; fault != nil {
 		return fault
 	}
@@ -93,13 +104,15 @@ func (c *converter) record(i int32) *record.Fault {
 		}
 	}
 
-	op, row, fields := c.Op(i), c.Row(i), in.FieldsOf(int(i))
+	op, fields := c.Op(i), in.FieldsOf(int(i))
 	deleting := op == Delete // which reads only what finds the row
-	given := 0
-	if p.header != nil && !deleting {
-		given = c.plainFields(row, fields)
+	if given == amiss || deleting {
+		clear(row)
+		given = 0
+	} else {
+		fields = nil
 	}
-	for n := given; n < len(fields); n++ {
+	for n := range fields {
 		f := &fields[n]
 		at := c.fields[f.Name]
 		switch {
@@ -141,23 +154,6 @@ func (c *converter) record(i int32) *record.Fault {
 		return c.findable(row, op)
 	}
 	return nil
-}
-
-// plainFields converts the first fields while nothing is amiss, and counts them. It is the hot loop of a load.
-func (c *converter) plainFields(row []value.Value, fields []record.Field) int {
-	for n := range fields {
-		f := &fields[n]
-		at := c.fields[f.Name]
-		if at < 0 {
-			return n
-		}
-		v, fault := c.parsers[at].Parse(&c.scratch, c.scope.in.TextOf(f), f.Form)
-		if fault != nil || !v.Present() && c.notNull[at] {
-			return n
-		}
-		row[at] = v
-	}
-	return len(fields)
 }
 
 func (p *Plan) filter(s *scope) *record.Fault {

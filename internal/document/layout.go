@@ -10,10 +10,11 @@ import (
 
 // layout says where the fields of a batch go in its rows.
 type layout struct {
-	columns []*store.Column
-	given   int                 // how many of the columns records can give; the rest are always absent
-	fields  []int               // for each name: a position, or one of the constants below
-	twins   map[uint16][]uint16 // an unused field is extra in a record that has one of these too
+	columns    []*store.Column
+	fromFields int                 // how many of the columns have a field of their own; they come first
+	given      int                 // how many of the columns records can give; the rest are always absent
+	fields     []int               // for each name: a position, or one of the constants below
+	twins      map[uint16][]uint16 // an unused field is extra in a record that has one of these too
 
 	parsers  []*value.Parser
 	notNull  []bool
@@ -58,6 +59,7 @@ func (p *Plan) layout(names []string) *layout {
 			l.fields[i] = extraField
 		}
 	}
+	l.fromFields = len(l.columns)
 	for _, c := range with(p.targets, p.loadID, p.number) {
 		l.position(c)
 	}

@@ -3,6 +3,7 @@ package format_test
 import (
 	standard "encoding/csv"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -119,4 +120,34 @@ func FuzzCSVAgainstTheStandardLibrary(f *testing.F) {
 			t.Fatalf("got %q, want %q", got.records, want)
 		}
 	})
+}
+
+// Lines of many lengths put delimiters, quotes and line ends at every place in the blocks that are scanned at once.
+func TestLongCSVAgreesWithTheStandardLibrary(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	pieces := list("", "x", "-", "12", "äö", strings.Repeat("y", 70), "x", "12", ",", `"`, "\n")
+	for _, crlf := range []bool{false, true} {
+		var content strings.Builder
+		w := standard.NewWriter(&content)
+		w.UseCRLF = crlf
+		rows, want := [][]string{list("a", "b", "c")}, []string{}
+		for range 3000 {
+			row := make([]string, []int{3, 3, 3, 3, 3, 3, 2, 4}[random.IntN(8)])
+			for i := range row {
+				row[i] = pieces[random.IntN(len(pieces))] + "z" + pieces[random.IntN(len(pieces))]
+			}
+			if rows = append(rows, row); len(row) != 3 {
+				want = append(want, "!wrong number of fields")
+			} else {
+				want = append(want, fmt.Sprintf("a=%s b=%s c=%s", row[0], row[1], row[2]))
+			}
+		}
+		if err := w.WriteAll(rows[1:]); err != nil {
+			t.Fatal(err)
+		}
+		got := readEveryWay(t, "t.csv", content.String(), dialect(csv.Dialect{Delimiter: ',', Newline: '\n', Columns: grid.Columns{Names: rows[0]}}))
+		if !slices.EqualFunc(got.records, want, func(g, w string) bool { return strings.ReplaceAll(g, "\r", "") == w }) {
+			t.Fatalf("got %q, want %q", got.records, want)
+		}
+	}
 }

@@ -64,9 +64,8 @@ func holders(text []byte, form Form) kinds {
 	}
 
 	var m moment
-	var id [16]byte
-	switch {
-	case scanUUID(&id, text) && !bytes.ContainsAny(text, "ABCDEF"):
+	switch _, _, isUUID := scanUUID(text); {
+	case isUUID && !bytes.ContainsAny(text, "ABCDEF"):
 		return only(UUID)
 	case !m.scan(text):
 		return 0

@@ -260,24 +260,11 @@ func nonFinite(text []byte) (float64, bool) {
 	return math.Inf(sign), isWord(text, "inf") || isWord(text, "infinity")
 }
 
-// smallDecimal counts the digits of the common case: a plain number that is short enough for a float too.
-func smallDecimal(b []byte) (whole, fraction int, ok bool) {
-	whole = countDigits(b)
-	if whole < len(b) && b[whole] == '.' {
-		fraction = countDigits(b[whole+1:])
-	}
-	plain := whole == 1 || whole > 1 && b[0] != '0'
-	return whole, fraction, plain && len(b) <= 15 && len(b) == whole+fraction+min(fraction, 1)
-}
-
 // The most digits that a decimal without a declared precision holds.
 const maxWholeDigits, maxFractionDigits = 131072, 16383
 
 func (p *Parser) decimal(s *Scratch, text []byte, _ Form) (Value, *Fault) {
 	t := &p.typ
-	if whole, fraction, ok := smallDecimal(text); ok && (t.Precision == 0 || fraction <= t.Scale && whole+t.Scale <= t.Precision) {
-		return OfBytes(text), nil
-	}
 	n, ok := scanNumber(text)
 	if !ok {
 		if f, ok := nonFinite(text); ok && t.NonFinite && (math.IsNaN(f) || t.Precision == 0) {

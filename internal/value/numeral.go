@@ -103,6 +103,10 @@ func (n *numeral) readings(buf []byte) (point, comma []byte) {
 	return point, comma
 }
 
+func (s *Spelling) doubtsPoints() bool {
+	return s.Decimal == DecimalComma || s.Decimal == "" && s.Semicolons
+}
+
 // doubtingPoints keeps a converter of plain numbers from taking a thousands point for a decimal one.
 func doubtingPoints(plain converter) converter {
 	return func(p *Parser, s *Scratch, text []byte, form Form) (Value, *Fault) {

@@ -17,8 +17,10 @@ type Parser struct {
 	typ     Type
 	reading Reading
 	convert converter
-	textual bool // spaces and the empty string are values
+	usual   usual // nil if there is no such spelling
+	textual bool  // spaces and the empty string are values
 
+	local    bool // a time without an offset is not in UTC
 	min, max int64
 	labels   map[string]bool
 	elem     *Parser
@@ -29,7 +31,7 @@ type converter func(p *Parser, s *Scratch, text []byte, form Form) (Value, *Faul
 
 // NewParser prepares the conversion of text to t.
 func NewParser(t Type, r Reading) *Parser {
-	p := &Parser{typ: t, reading: r}
+	p := &Parser{typ: t, reading: r, usual: usualOf(&t, &r), local: t.Kind == Instant && r.Zone != nil && r.Zone != time.UTC}
 	switch t.Kind {
 	case Text:
 		p.convert, p.textual = (*Parser).text, true
@@ -71,7 +73,7 @@ func NewParser(t Type, r Reading) *Parser {
 	case Array:
 		p.convert, p.elem = (*Parser).array, NewParser(*t.Elem, r)
 	}
-	if t.Numeric() && (r.Decimal == DecimalComma || r.Decimal == "" && r.Semicolons) {
+	if t.Numeric() && r.doubtsPoints() {
 		p.convert = doubtingPoints(p.convert)
 	}
 	if t.Truths {

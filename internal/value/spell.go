@@ -32,7 +32,7 @@ func (t *Type) AppendText(dst []byte, v Value) []byte {
 		}
 		return dst
 	case Time:
-		return appendClock(dst, v.num, v.nanos)
+		return appendClock(dst, v.num, v.nanos())
 	case Date, Timestamp, Instant:
 		return t.appendMoment(dst, v)
 	default:
@@ -50,7 +50,14 @@ func appendFloat(dst []byte, f float64, bits int) []byte {
 	return strconv.AppendFloat(dst, f, 'g', -1, bits)
 }
 
-func appendPair(dst []byte, n int) []byte { return append(dst, byte('0'+n/10), byte('0'+n%10)) }
+func appendPair(dst []byte, n int) []byte { return append(dst, '0'+uint8(n)/10, '0'+uint8(n)%10) }
+
+// appendPairs is the reverse of pairs.
+func appendPairs(dst []byte, first, second, third int, mark uint64) []byte {
+	w := uint64(first) | uint64(second)<<24 | uint64(third)<<48
+	tens := w * 103 >> 10 & 0x000f00000f00000f
+	return le.AppendUint64(dst, tens|(w-10*tens)<<8|pairsFrame(mark))
+}
 
 func (t *Type) appendMoment(dst []byte, v Value) []byte {
 	switch v.num {
@@ -70,11 +77,9 @@ func (t *Type) appendMoment(dst []byte, v Value) []byte {
 	if year > 9999 { // by an offset or by rounding
 		dst = append(dst, '1')
 	}
-	dst = appendPair(appendPair(dst, year/100%100), year%100)
-	dst = appendPair(append(dst, '-'), int(month))
-	dst = appendPair(append(dst, '-'), day)
+	dst = appendPairs(appendPair(dst, year/100%100), year%100, int(month), day, '-')
 	if t.Kind != Date {
-		dst = appendClock(append(dst, ' '), micros, v.nanos)
+		dst = appendClock(append(dst, ' '), micros, v.nanos())
 	}
 	if t.Kind == Instant {
 		dst = append(dst, 'Z')
@@ -84,9 +89,7 @@ func (t *Type) appendMoment(dst []byte, v Value) []byte {
 
 func appendClock(dst []byte, micros int64, nanos uint16) []byte {
 	seconds := int(micros / microsPerSecond)
-	dst = appendPair(dst, seconds/3600)
-	dst = appendPair(append(dst, ':'), seconds/60%60)
-	dst = appendPair(append(dst, ':'), seconds%60)
+	dst = appendPairs(dst, seconds/3600, seconds/60%60, seconds%60, ':')
 	if fraction := micros%microsPerSecond*1000 + int64(nanos); fraction != 0 {
 		point := len(dst)
 		dst = strconv.AppendInt(dst, 1e9+fraction, 10) // the leading 1 keeps the zeros
@@ -103,6 +106,8 @@ func appendClock(dst []byte, micros int64, nanos uint16) []byte {
 func (t *Type) AppendKey(dst []byte, v Value) []byte {
 	b := v.Bytes()
 	switch {
+	case t.Kind == Time || t.Kind == Timestamp || t.Kind == Instant:
+		dst = binary.LittleEndian.AppendUint16(dst, v.nanos())
 	case t.Kind == Float && v.Float() == 0:
 		v.num = 0
 	case t.Kind == Decimal:
@@ -112,8 +117,7 @@ func (t *Type) AppendKey(dst []byte, v Value) []byte {
 		if string(b) == "-0" {
 			b = b[1:]
 		}
+		v = OfBytes(b)
 	}
-	dst = binary.LittleEndian.AppendUint64(dst, uint64(v.num))
-	dst = binary.LittleEndian.AppendUint64(dst, uint64(len(b))<<16|uint64(v.nanos))
-	return append(dst, b...)
+	return append(binary.LittleEndian.AppendUint64(dst, uint64(v.num)), b...)
 }

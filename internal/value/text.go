@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/hex"
 	"unicode/utf8"
+
+	simd "github.com/segmentio/asm/utf8"
 )
 
 // Clean reports whether b is UTF-8 without NUL, as every text column needs.
@@ -11,7 +13,7 @@ func Clean(b []byte) bool { return checkText(b) == nil }
 
 func checkText(b []byte) *Fault {
 	switch {
-	case !utf8.Valid(b):
+	case !simd.Valid(b):
 		return notUTF8
 	case bytes.IndexByte(b, 0) >= 0:
 		return hasNUL
@@ -40,7 +42,7 @@ func (p *Parser) textOrNumber(s *Scratch, text []byte, form Form) (Value, *Fault
 	v, fault := p.text(s, text, form)
 	if form == Number && fault == nil {
 		if n, ok := scanNumber(text); ok && n.survivesFloat() {
-			v.num = 1
+			v.num |= flag
 		}
 	}
 	return v, fault
@@ -69,43 +71,16 @@ func (p *Parser) bytes(s *Scratch, text []byte, form Form) (Value, *Fault) {
 	return v, nil
 }
 
-// uuidPairs holds where each byte's two digits start in the dashed spelling.
-var uuidPairs = [16]uint8{0, 2, 4, 6, 9, 11, 14, 16, 19, 21, 24, 26, 28, 30, 32, 34}
-
-var hexDigit = func() (table [256]uint8) {
-	for c := range table {
-		table[c] = 0xff
-	}
-	for i := range uint8(16) {
-		table["0123456789abcdef"[i]], table["0123456789ABCDEF"[i]] = i, i
-	}
-	return table
-}()
-
 func (p *Parser) uuid(s *Scratch, text []byte, _ Form) (Value, *Fault) {
 	if len(text) == 38 && text[0] == '{' && text[37] == '}' {
 		text = text[1:37]
 	}
-	var id [16]byte
-	if len(text) == 32 {
-		if _, err := hex.Decode(id[:], text); err != nil {
-			return Value{}, notUUID
-		}
-	} else if !scanUUID(&id, text) {
+	if first, second, ok := scanUUID(text); ok {
+		return s.keepWords(first, second), nil
+	}
+	buf, err := hex.AppendDecode(s.buf, text)
+	if err != nil || len(text) != 32 {
 		return Value{}, notUUID
 	}
-	return s.keep(append(s.buf, id[:]...)), nil
-}
-
-func scanUUID(id *[16]byte, text []byte) bool {
-	if len(text) != 36 || text[8] != '-' || text[13] != '-' || text[18] != '-' || text[23] != '-' {
-		return false
-	}
-	var seen uint8
-	for i, at := range &uuidPairs {
-		high, low := hexDigit[text[at]], hexDigit[text[at+1]]
-		id[i] = high<<4 | low
-		seen |= high | low
-	}
-	return seen < 16
+	return s.keep(buf), nil
 }

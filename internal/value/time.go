@@ -29,25 +29,29 @@ func pair(b []byte, i int) int64 {
 	return int64(high)*10 + int64(low)
 }
 
-var daysBefore = [...]int64{0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365}
+// daysBefore holds the days before each month, and after the last, in a common year and in a leap year.
+var daysBefore = [2][13]int64{
+	{0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365},
+	{0, 31, 60, 91, 121, 152, 182, 213, 244, 274, 305, 335, 366},
+}
 
-// setDate reports whether the day exists.
-func (m *moment) setDate(year, month, day int64) bool {
-	if year < 1 || year > 9999 || month < 1 || month > 12 || day < 1 {
-		return false
-	}
-	length, before := daysBefore[month]-daysBefore[month-1], daysBefore[month-1]
-	if year%4 == 0 && (year%100 != 0 || year%400 == 0) {
-		if month == 2 {
-			length++
-		} else if month > 2 {
-			before++
-		}
+// dayNumber counts from 1970.
+func dayNumber(year, month, day int64) (days int64, exists bool) {
+	if year < 1 || year > 9999 || month < 1 || month > 12 {
+		return 0, false
 	}
 	const from1To1970 = 719162
-	past := year - 1
-	m.days = past*365 + past/4 - past/100 + past/400 + before + day - 1 - from1To1970
-	return day <= length
+	leapDays := func(years uint32) uint32 { return years/4 - years/100 + years/400 }
+	past := leapDays(uint32(year - 1))
+	before := &daysBefore[(leapDays(uint32(year))-past)&1]
+	day += before[month-1]
+	return (year-1)*365 + int64(past) + day - 1 - from1To1970, before[month-1] < day && day <= before[month]
+}
+
+// setDate reports whether the day exists.
+func (m *moment) setDate(year, month, day int64) (exists bool) {
+	m.days, exists = dayNumber(year, month, day)
+	return exists
 }
 
 // scan reads an ISO 8601 date with an optional time and offset.
@@ -116,7 +120,7 @@ func (p *Parser) at(seconds, nanos int64) Value {
 		unit := nanosPerDigit[p.typ.Scale]
 		nanos = (nanos + unit/2) / unit * unit
 	}
-	return Value{num: seconds*microsPerSecond + nanos/1000, tail: tail{uint16(nanos % 1000), present}}
+	return Value{&marks[nanos%1000], seconds*microsPerSecond + nanos/1000}
 }
 
 // OfTime makes an Instant.
@@ -124,7 +128,7 @@ func OfTime(t time.Time) Value { return OfInt(t.UnixMicro()) }
 
 // Time returns a Timestamp or an Instant, in UTC.
 func (v Value) Time() time.Time {
-	return time.UnixMicro(v.num).Add(time.Duration(v.nanos)).UTC()
+	return time.UnixMicro(v.num).Add(time.Duration(v.nanos())).UTC()
 }
 
 func (p *Parser) infinite(text []byte, otherwise *Fault) (Value, *Fault) {
@@ -172,9 +176,9 @@ func (p *Parser) timestamp(_ *Scratch, text []byte, _ Form) (Value, *Fault) {
 		}
 	}
 	seconds := m.days*secondsPerDay + m.seconds - m.offset
-	if zone := p.reading.Zone; !m.zoned && p.typ.Kind == Instant && zone != nil && zone != time.UTC {
+	if !m.zoned && p.local {
 		var exists bool
-		if seconds, exists = instant(seconds, zone); !exists {
+		if seconds, exists = instant(seconds, p.reading.Zone); !exists {
 			return Value{}, skippedTime
 		}
 	}

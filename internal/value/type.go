@@ -21,7 +21,7 @@ const (
 	JSON                  // Bytes
 	Enum                  // Bytes: the label
 	Array                 // Bytes: an SQL array literal
-	Any                   // Bytes, with Int 1 for a number: a column that takes text and numbers alike
+	Any                   // Bytes and IsNumber: a column that takes text and numbers alike
 	Other                 // Bytes: text that only the database can read
 )
 

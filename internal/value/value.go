@@ -9,31 +9,28 @@ import (
 // Value is one cell; its column's Kind says how to read it. It borrows its
 // bytes from a batch. The zero Value is absent, which is not the same as NULL.
 //
-// A batch holds hundreds of thousands of these, so the bytes are kept as a
-// pointer and a length: 24 bytes a cell instead of 40.
+// A batch holds hundreds of thousands of these, so each is only two words: a
+// pointer to its bytes and their length, or a pointer into marks and a number.
 type Value struct {
 	data *byte
 	num  int64
-	size uint32
-	tail
 }
 
-// tail keeps Value at four fields, the most that the compiler holds in registers.
-type tail struct {
-	nanos uint16
-	state state
+// marks has a place for each count of nanoseconds beyond a number's microseconds, and then for each Form of an Unparsed value.
+var marks [unparsed + int(Binary) + 1]byte
+
+const unparsed = 1000
+
+// mark is where in marks the value points, if it does.
+func (v Value) mark() uintptr {
+	return uintptr(unsafe.Pointer(v.data)) - uintptr(unsafe.Pointer(&marks))
 }
 
-type state uint8
-
-const (
-	absent state = iota
-	null
-	present
-)
+// flag is a bit of num that no length has. Without bytes it means NULL, and with them a number.
+const flag = 1 << 32
 
 // Null is SQL's NULL.
-var Null = Value{tail: tail{state: null}}
+var Null = Value{num: flag}
 
 // The infinite dates and timestamps.
 const (
@@ -42,26 +39,27 @@ const (
 )
 
 // OfInt makes a value of a kind that is held as an integer.
-func OfInt(n int64) Value { return Value{num: n, tail: tail{state: present}} }
+func OfInt(n int64) Value { return Value{&marks[0], n} }
 
 // OfFloat makes a Float.
 func OfFloat(f float64) Value { return OfInt(int64(math.Float64bits(f))) }
 
 // OfBytes makes a value that borrows b.
 func OfBytes(b []byte) Value {
-	return Value{data: unsafe.SliceData(b), size: uint32(len(b)), tail: tail{state: present}}
+	if len(b) == 0 {
+		return OfInt(0)
+	}
+	return Value{&b[0], int64(len(b))}
 }
 
 // OfString makes a value that borrows s.
-func OfString(s string) Value {
-	return Value{data: unsafe.StringData(s), size: uint32(len(s)), tail: tail{state: present}}
-}
+func OfString(s string) Value { return OfBytes(unsafe.Slice(unsafe.StringData(s), len(s))) }
 
 // Absent reports whether the record did not give the field.
-func (v Value) Absent() bool { return v.state == absent }
+func (v Value) Absent() bool { return v == Value{} }
 
 // Present reports whether the value is neither absent nor NULL.
-func (v Value) Present() bool { return v.state == present }
+func (v Value) Present() bool { return v.data != nil }
 
 // Int returns a value that is held as an integer.
 func (v Value) Int() int64 { return v.num }
@@ -69,8 +67,20 @@ func (v Value) Int() int64 { return v.num }
 // Float returns a Float.
 func (v Value) Float() float64 { return math.Float64frombits(uint64(v.num)) }
 
+// IsNumber reports whether the bytes of a present value of the kind Any spell a number.
+func (v Value) IsNumber() bool { return v.num&flag != 0 }
+
+// nanos returns what a time has beyond its microseconds.
+func (v Value) nanos() uint16 { return uint16(v.mark()) }
+
 // Bytes returns the borrowed bytes, which must not be changed.
-func (v Value) Bytes() []byte { return unsafe.Slice(v.data, v.size) }
+func (v Value) Bytes() []byte {
+	size := uint32(v.num)
+	if v.mark() < uintptr(len(marks)) {
+		size = 0
+	}
+	return unsafe.Slice(v.data, size)
+}
 
 // Scratch holds the bytes of values that differ from their input, so that a
 // batch needs no allocation for each value.
@@ -83,6 +93,13 @@ type Scratch struct {
 
 // Reset frees the space of every value made so far.
 func (s *Scratch) Reset() { s.buf = s.buf[:0] }
+
+// reserve makes room for n bytes. Unlike append, it leaves those so far where their values have them.
+func (s *Scratch) reserve(n int) {
+	if cap(s.buf)-len(s.buf) < n {
+		s.buf = make([]byte, 0, max(n, 2*cap(s.buf)))
+	}
+}
 
 // keep adopts buf, which is s.buf with one value's bytes appended.
 func (s *Scratch) keep(buf []byte) Value {

@@ -33,9 +33,10 @@ type Reader struct {
 	header    []string
 	input     *record.Input
 	maxRecord int
-	line      int64 // of the next record
-	firstLine int64 // those before it are passed over
-	strayEnd  int64 // the line to which a stray quote has led; no field before it is taken to hold a line end
+	limit     record.Limit // of the batch being read
+	line      int64        // of the next record
+	firstLine int64        // those before it are passed over
+	strayEnd  int64        // the line to which a stray quote has led; no field before it is taken to hold a line end
 	notes     []string
 
 	multiline struct{ count, first int64 }
@@ -76,6 +77,7 @@ func (c *Reader) Notes() []string {
 
 // Read refills b.
 func (c *Reader) Read(b *record.Batch, limit record.Limit) error {
+	c.limit = limit
 	err := c.input.Read(b, limit, c.scan)
 	b.Names = c.header
 	return err
@@ -93,6 +95,9 @@ func (c *Reader) scan(b *record.Batch, at int, final bool) (int, error) {
 		if ended {
 			c.line++
 		}
+		return next, nil
+	}
+	if next := c.plainRecords(b, at); next > at {
 		return next, nil
 	}
 	first := len(b.Fields)

@@ -2,8 +2,6 @@ package csv
 
 import (
 	"bytes"
-	"encoding/binary"
-	"math/bits"
 
 	"github.com/rowdock/rowdock/internal/record"
 	"github.com/rowdock/rowdock/internal/value"
@@ -18,8 +16,6 @@ const (
 	tooWide
 )
 
-const lowBits, highBits = 0x0101010101010101, 0x8080808080808080
-
 // split appends the fields of the record at b.Data[at:]. It returns where the
 // record ends, where the next one starts, and how many lines it takes.
 func (c *Reader) split(b *record.Batch, at int, final bool) (end, next int, lines int64, state splitState) {
@@ -30,12 +26,6 @@ func (c *Reader) split(b *record.Batch, at int, final bool) (end, next int, line
 	for name := 0; ; name++ {
 		if name > record.MaxNames {
 			b.Fields, state = b.Fields[:len(b.Fields)-1], tooWide
-		}
-		scanned := at
-		if !unusual {
-			before := len(b.Fields)
-			b.Fields, at, scanned = d.plainFields(b.Fields, data, at, name)
-			name += len(b.Fields) - before
 		}
 		// Filled in place: copying a struct that was just written in parts stalls the processor.
 		b.Fields = append(b.Fields, record.Field{})
@@ -49,7 +39,7 @@ func (c *Reader) split(b *record.Batch, at int, final bool) (end, next int, line
 			}
 			lines += int64(bytes.Count(data[from:at], []byte{newline}))
 		} else {
-			for at = scanned; at < len(data) && data[at] != delimiter && data[at] != newline; {
+			for at < len(data) && data[at] != delimiter && data[at] != newline {
 				at++
 			}
 			field.End = uint32(at)
@@ -60,47 +50,20 @@ func (c *Reader) split(b *record.Batch, at int, final bool) (end, next int, line
 			if at == len(data) && !final {
 				return at, at, lines, unfinished
 			}
-			end, next = at, min(at+1, len(data))
-			for end > start && data[end-1] == '\r' {
-				end--
-			}
-			if !field.Decoded {
-				field.End = max(field.Start, min(field.End, uint32(end)))
-			}
-			return end, next, lines, state
+			return endLine(data, start, at, field), min(at+1, len(data)), lines, state
 		}
 		at++
 	}
 }
 
-// plainFields appends the unquoted fields at data[start:] that a delimiter ends,
-// looking at eight bytes at a time. It returns where the next field starts, and
-// how far that is known to go on.
-func (d *Dialect) plainFields(fields []record.Field, data []byte, start, name int) (_ []record.Field, next, scanned int) {
-	delimiters, newlines := lowBits*uint64(d.Delimiter), lowBits*uint64(d.Newline)
-	at := start
-	for ; at+8 < len(data) && data[start] != d.Quote; at += 8 {
-		word := binary.LittleEndian.Uint64(data[at:])
-		for found := zeroBytes(word^delimiters) | zeroBytes(word^newlines); found != 0; found &= found - 1 {
-			end := at + bits.TrailingZeros64(found)/8
-			if data[end] != d.Delimiter || name >= record.MaxNames {
-				return fields, start, end
-			}
-			fields = append(fields, record.Field{})
-			field := &fields[len(fields)-1]
-			field.Start, field.End, field.Name = uint32(start), uint32(end), uint16(name)
-			if name, start = name+1, end+1; data[start] == d.Quote {
-				return fields, start, start
-			}
+// endLine returns where the text of the line in data[start:end] ends, and cuts its last field there.
+func endLine(data []byte, start, end int, last *record.Field) int {
+	for end > start && data[end-1] == '\r' {
+		if end--; !last.Decoded {
+			last.End = max(last.Start, min(last.End, uint32(end)))
 		}
 	}
-	return fields, start, at
-}
-
-// zeroBytes sets the high bit of each byte that is zero.
-func zeroBytes(word uint64) uint64 {
-	const rest = ^uint64(highBits)
-	return ^((word&rest + rest) | word | rest)
+	return end
 }
 
 // field completes a field that may be quoted, padded or escaped, and returns

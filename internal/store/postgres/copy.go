@@ -22,8 +22,8 @@ func (t *tx) copy(ctx context.Context, st *store.Statement, given []int) (store.
 	if !slices.ContainsFunc(columns, func(c *store.Column) bool { return c.Type.Kind == value.Array || c.Type.Kind == value.Other }) {
 		sql += " (FORMAT binary)"
 		data.waiting = []byte("PGCOPY\n\xff\r\n\x00" + "\x00\x00\x00\x00" + "\x00\x00\x00\x00")
-		for _, c := range columns {
-			data.wires = append(data.wires, wireOf(&c.Type))
+		for _, at := range given {
+			data.wires = append(data.wires, wireOf(&st.Columns[at].Type, at))
 		}
 	}
 
@@ -103,7 +103,7 @@ func (d *copyData) Read(out []byte) (int, error) {
 	d.waiting = d.waiting[len(data):]
 	for ; len(d.left) > 0 && len(data) < len(out); d.left = d.left[1:] {
 		if len(out)-len(data) > 2*d.longest {
-			if grown := d.appendRow(data); len(grown) <= len(out) {
+			if grown := d.appendRow(data); cap(grown) == len(out) { // and has not moved
 				d.longest, data = max(d.longest, len(grown)-len(data)), grown
 				continue
 			}
@@ -122,15 +122,7 @@ func (d *copyData) appendRow(dst []byte) []byte {
 	if d.wires == nil {
 		return d.appendText(dst, d.st.Row(d.left[0]))
 	}
-	return d.appendBinary(dst, d.st.Row(d.left[0]))
-}
-
-func (d *copyData) appendBinary(dst []byte, row []value.Value) []byte {
-	dst = be.AppendUint16(dst, uint16(len(d.given)))
-	for i, at := range d.given {
-		dst = d.wires[i].append(dst, row[at])
-	}
-	return dst
+	return appendValues(be.AppendUint16(dst, uint16(len(d.wires))), d.wires, d.st.Row(d.left[0]))
 }
 
 var textEscapes = [256]byte{'\\': '\\', '\n': 'n', '\r': 'r', '\t': 't'}

@@ -1,7 +1,6 @@
 package postgres
 
 import (
-	"bytes"
 	"encoding/binary"
 	"math"
 
@@ -10,8 +9,13 @@ import (
 	"github.com/rowdock/rowdock/internal/value"
 )
 
-// wire is a binary form, numbered as the type whose form it is.
-type wire uint32
+// wire is the binary form of a row's value at a position.
+type wire struct {
+	oid   uint32 // of the type whose form it is
+	at    int
+	size  int // if it is a whole number of so many bytes
+	epoch int64
+}
 
 // PostgreSQL counts from the year 2000.
 const (
@@ -20,82 +24,65 @@ const (
 )
 
 // wireOf returns a type's binary form, or text's if that is the same or it has none here.
-func wireOf(t *value.Type) wire {
-	switch t.Kind {
-	case value.Bool:
-		return pgtype.BoolOID
-	case value.Int:
-		switch t.Bits {
-		case 16:
-			return pgtype.Int2OID
-		case 32:
-			return pgtype.Int4OID
-		}
-		return pgtype.Int8OID
-	case value.Float:
-		if t.Bits == 32 {
-			return pgtype.Float4OID
-		}
-		return pgtype.Float8OID
-	case value.Decimal:
-		return pgtype.NumericOID
-	case value.Bytes:
-		return pgtype.ByteaOID
-	case value.Date:
-		return pgtype.DateOID
-	case value.Time:
-		return pgtype.TimeOID
-	case value.Timestamp:
-		return pgtype.TimestampOID
-	case value.Instant:
-		return pgtype.TimestamptzOID
-	case value.UUID:
-		return pgtype.UUIDOID
-	case value.JSON:
-		if t.Parsed {
-			return pgtype.JSONBOID
-		}
+func wireOf(t *value.Type, at int) wire {
+	w := wire{oid: pgtype.TextOID}
+	if known, ok := wires[form{t.Kind, t.Bits % 64}]; ok && (t.Kind != value.JSON || t.Parsed) {
+		w = known
 	}
-	return pgtype.TextOID
+	w.at = at
+	return w
+}
+
+type form struct {
+	value.Kind
+	bits int
+}
+
+var wires = map[form]wire{
+	{value.Bool, 0}:      {oid: pgtype.BoolOID, size: 1},
+	{value.Int, 16}:      {oid: pgtype.Int2OID, size: 2},
+	{value.Int, 32}:      {oid: pgtype.Int4OID, size: 4},
+	{value.Int, 0}:       {oid: pgtype.Int8OID, size: 8},
+	{value.Float, 32}:    {oid: pgtype.Float4OID},
+	{value.Float, 0}:     {oid: pgtype.Float8OID, size: 8},
+	{value.Decimal, 0}:   {oid: pgtype.NumericOID},
+	{value.Bytes, 0}:     {oid: pgtype.ByteaOID},
+	{value.Date, 0}:      {oid: pgtype.DateOID, size: 4, epoch: epochDays},
+	{value.Time, 0}:      {oid: pgtype.TimeOID, size: 8},
+	{value.Timestamp, 0}: {oid: pgtype.TimestampOID, size: 8, epoch: epochMicros},
+	{value.Instant, 0}:   {oid: pgtype.TimestamptzOID, size: 8, epoch: epochMicros},
+	{value.UUID, 0}:      {oid: pgtype.UUIDOID},
+	{value.JSON, 0}:      {oid: pgtype.JSONBOID},
 }
 
 var be = binary.BigEndian
 
-// append appends a value after its length, as COPY and arrays both take it.
-func (w wire) append(dst []byte, v value.Value) []byte {
-	if !v.Present() {
-		return be.AppendUint32(dst, math.MaxUint32)
-	}
-	n := v.Int()
-	switch w {
-	case pgtype.BoolOID:
-		return append(dst, 0, 0, 0, 1, byte(n))
-	case pgtype.Int2OID:
-		return append(dst, 0, 0, 0, 2, byte(n>>8), byte(n))
-	case pgtype.Float4OID:
-		n = int64(math.Float32bits(float32(v.Float())))
-		fallthrough
-	case pgtype.Int4OID:
-		return be.AppendUint64(dst, 4<<32|uint64(uint32(n)))
-	case pgtype.DateOID:
-		if n != value.Future && n != value.Past {
-			n -= epochDays
+// appendValues appends some of a row's values, each after its length, as COPY and arrays both take them.
+func appendValues(dst []byte, wires []wire, row []value.Value) []byte {
+	for i := range wires {
+		switch w, v := &wires[i], row[wires[i].at]; {
+		case !v.Present():
+			dst = be.AppendUint32(dst, math.MaxUint32)
+		case w.size > 0:
+			n := v.Int() // the infinities are the greatest and the least number of any size
+			if n != value.Future && n != value.Past || w.epoch == 0 {
+				n = (n - w.epoch) << (uint(-8*w.size) & 63)
+			}
+			end := len(dst) + 4 + w.size
+			dst = be.AppendUint64(be.AppendUint32(dst, uint32(w.size)), uint64(n))[:end]
+		case w.oid == pgtype.NumericOID:
+			dst = appendNumeric(dst, v.Bytes())
+		case w.oid == pgtype.Float4OID:
+			dst = be.AppendUint64(dst, 4<<32|uint64(math.Float32bits(float32(v.Float()))))
+		case w.oid == pgtype.JSONBOID:
+			const version = 1
+			dst = append(append(be.AppendUint32(dst, uint32(len(v.Bytes()))+1), version), v.Bytes()...)
+		default:
+			b := v.Bytes()
+			dst = append(be.AppendUint32(dst, uint32(len(b))), b...)
 		}
-		return be.AppendUint64(dst, 4<<32|uint64(uint32(min(max(n, math.MinInt32), math.MaxInt32))))
-	case pgtype.TimestampOID, pgtype.TimestamptzOID:
-		if n != value.Future && n != value.Past {
-			n -= epochMicros
-		}
-		fallthrough
-	case pgtype.Int8OID, pgtype.Float8OID, pgtype.TimeOID:
-		return be.AppendUint64(be.AppendUint32(dst, 8), uint64(n))
-	case pgtype.NumericOID:
-		return appendNumeric(dst, v.Bytes())
-	case pgtype.JSONBOID:
-		const version = 1
-		return append(append(be.AppendUint32(dst, uint32(len(v.Bytes()))+1), version), v.Bytes()...)
 	}
-	return append(be.AppendUint32(dst, uint32(len(v.Bytes()))), v.Bytes()...)
+	return dst
 }
 
 // appendNumeric turns plain digits into base 10,000. The server strips spare zeros.
@@ -110,29 +97,28 @@ func appendNumeric(dst, text []byte) []byte {
 	case 'I':
 		return be.AppendUint64(be.AppendUint32(dst, 8), (0xD000|sign>>1)<<16)
 	}
-	whole, fraction := text, text[len(text):]
-	if point := bytes.IndexByte(text, '.'); point >= 0 {
-		whole, fraction = text[:point], text[point+1:]
+	whole, scale := uint(len(text)), uint(0)
+	for i := len(text) - 1; i > 0; i-- { // from the end, where a column's points are in line
+		if text[i] == '.' {
+			whole, scale = uint(i), uint(len(text)-i-1)
+			break
+		}
 	}
-	before := (len(whole) + 3) / 4
-	groups := before + (len(fraction)+3)/4
+	before := (whole + 3) / 4
+	groups := before + (scale+3)/4
 	dst = be.AppendUint32(dst, uint32(8+2*groups))
-	dst = be.AppendUint64(dst, uint64(groups)<<48|uint64(before-1)<<32|sign<<16|uint64(len(fraction)))
-
-	var group uint16
-	for i, digit := range whole {
-		if group = group*10 + uint16(digit-'0'); (len(whole)-i)%4 == 1 {
-			dst, group = be.AppendUint16(dst, group), 0
+	dst = be.AppendUint64(dst, uint64(groups)<<48|uint64(before-1)<<32|sign<<16|uint64(scale))
+	digit := func(i uint) uint16 { // there are zeros on both sides
+		if i < uint(len(text)) {
+			return uint16(text[i] - '0')
 		}
+		return 0
 	}
-	for ; len(fraction) > 0; fraction = fraction[min(4, len(fraction)):] {
-		group = 0
-		for i := range 4 {
-			if group *= 10; i < len(fraction) {
-				group += uint16(fraction[i] - '0')
-			}
+	for at := whole - 4*before; groups > 0; at, groups = at+4, groups-1 {
+		if at == whole {
+			at++
 		}
-		dst = be.AppendUint16(dst, group)
+		dst = be.AppendUint16(dst, digit(at)*1000+digit(at+1)*100+digit(at+2)*10+digit(at+3))
 	}
 	return dst
 }

@@ -24,7 +24,7 @@ type setQuery struct {
 }
 
 type array struct {
-	wire wire
+	wire [1]wire
 	cell func(row int32) value.Value
 }
 
@@ -37,11 +37,11 @@ func newSetQuery(c *conn, st *store.Statement, presence []store.Presence) *setQu
 		Statement: st, Quote: dialect.Quote, Presence: presence, Value: q.value, IsAbsent: q.isAbsent,
 		Sum: func(_ int, a, b string) string { return a + " + " + b },
 	}
-	q.include("rowdock_row", "", pgtype.Int4OID, func(row int32) value.Value { return value.OfInt(int64(row)) })
+	q.include("rowdock_row", "", &value.Type{Kind: value.Int, Bits: 32}, func(row int32) value.Value { return value.OfInt(int64(row)) })
 	return q
 }
 
-var arrayTypes = map[wire]string{
+var arrayTypes = map[uint32]string{
 	pgtype.BoolOID: "bool", pgtype.Int2OID: "int2", pgtype.Int4OID: "int4", pgtype.Int8OID: "int8",
 	pgtype.Float4OID: "float4", pgtype.Float8OID: "float8", pgtype.NumericOID: "numeric", pgtype.ByteaOID: "bytea",
 	pgtype.DateOID: "date", pgtype.TimeOID: "time", pgtype.TimestampOID: "timestamp",
@@ -49,17 +49,18 @@ var arrayTypes = map[wire]string{
 }
 
 // include adds a column to s unless it is there, and returns its name.
-func (q *setQuery) include(name, cast string, w wire, cell func(row int32) value.Value) string {
+func (q *setQuery) include(name, cast string, t *value.Type, cell func(row int32) value.Value) string {
 	name = dialect.Quote(name)
 	if slices.Contains(q.names, name) {
 		return "s." + name
 	}
-	q.arrays = append(q.arrays, array{w, cell})
+	w := wireOf(t, 0)
+	q.arrays = append(q.arrays, array{[1]wire{w}, cell})
 
 	// The subquery hides the array's length from the planner, which would
 	// otherwise scan the whole table for every batch rather than use its index.
 	q.names = append(q.names, name)
-	q.items = append(q.items, fmt.Sprintf("unnest((SELECT $%d::%s[]))%s AS %s", len(q.arrays), arrayTypes[w], cast, name))
+	q.items = append(q.items, fmt.Sprintf("unnest((SELECT $%d::%s[]))%s AS %s", len(q.arrays), arrayTypes[w.oid], cast, name))
 	return "s." + name
 }
 
@@ -72,11 +73,11 @@ func (q *setQuery) value(at int) string {
 	if c.Collation != "" {
 		cast += " COLLATE " + c.Collation
 	}
-	return q.include(c.Name, cast, wireOf(&c.Type), func(row int32) value.Value { return q.Row(row)[at] })
+	return q.include(c.Name, cast, &c.Type, func(row int32) value.Value { return q.Row(row)[at] })
 }
 
 func (q *setQuery) isAbsent(at int) string {
-	return q.include("rowdock_absent_"+strconv.Itoa(at), "", pgtype.BoolOID, func(row int32) value.Value {
+	return q.include("rowdock_absent_"+strconv.Itoa(at), "", &value.Type{Kind: value.Bool}, func(row int32) value.Value {
 		if q.Row(row)[at].Absent() {
 			return value.OfInt(1)
 		}
@@ -95,11 +96,11 @@ func (q *setQuery) returning() string {
 func (q *setQuery) encode(rows []int32) params {
 	buffer, ends := q.conn.buffer[:0], make([]int, len(q.arrays))
 	for i, a := range q.arrays {
-		for _, n := range [...]uint32{1, 1, uint32(a.wire), uint32(len(rows)), 1} { // dimensions, has nulls, type, length, first index
+		for _, n := range [...]uint32{1, 1, a.wire[0].oid, uint32(len(rows)), 1} { // dimensions, has nulls, type, length, first index
 			buffer = be.AppendUint32(buffer, n)
 		}
 		for _, row := range rows {
-			buffer = a.wire.append(buffer, a.cell(row))
+			buffer = appendValues(buffer, a.wire[:], []value.Value{a.cell(row)})
 		}
 		ends[i] = len(buffer)
 	}

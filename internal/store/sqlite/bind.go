@@ -26,7 +26,7 @@ func (a *arguments) add(t *value.Type, v value.Value) {
 	case !v.Present() || kind == value.Int || kind == value.Float || kind == value.Bytes || kind == value.Text:
 	case kind == value.Bool:
 		kind = value.Int
-	case kind == value.Decimal && t.ViaFloat, kind == value.Any && v.Int() == 1:
+	case kind == value.Decimal && t.ViaFloat, kind == value.Any && v.IsNumber():
 		if whole, f, isWhole := exactNumber(v.Bytes()); isWhole {
 			kind, v = value.Int, value.OfInt(whole)
 		} else {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
 
 	"github.com/ncruces/go-sqlite3"
@@ -14,6 +15,9 @@ import (
 
 // exactNumber reads a number that is known to survive as an int64 or a float64.
 func exactNumber(text []byte) (whole int64, f float64, isWhole bool) {
+	if f, short := value.ShortFloat(text); short {
+		return int64(f), f, f == math.Trunc(f)
+	}
 	digits, fraction, _ := bytes.Cut(text, []byte("."))
 	if len(bytes.TrimLeft(fraction, "0")) == 0 {
 		if whole, err := strconv.ParseInt(string(digits), 10, 64); err == nil {
