@@ -82,7 +82,7 @@ func (w *writer) spell(a *arguments, rows []int32) {
 }
 
 // valuesAhead is enough work to be worth handing to another goroutine.
-const valuesAhead = 8192
+const valuesAhead = 32768
 
 // groups yields the picked rows, so many at a time, with their parameters. The thread
 // that runs SQLite sets the pace of a load, so another spells the next rows meanwhile.

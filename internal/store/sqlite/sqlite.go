@@ -82,7 +82,7 @@ var dialect = store.Dialect{
 	SerialKey:  "INTEGER PRIMARY KEY AUTOINCREMENT",
 	ListTables: `SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite\_%' ESCAPE '\'`,
 	Writers:    1,
-	BatchBytes: 3 << 20,
+	BatchBytes: 5 << 20,
 	Embedded:   true,
 }
 

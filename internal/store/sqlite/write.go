@@ -45,7 +45,7 @@ func (w *writer) param(p param) string {
 }
 
 // valuesPerInsert is where longer statements stop being faster.
-const valuesPerInsert = 256
+const valuesPerInsert = 512
 
 func (w *writer) insert() error {
 	given, mixed := w.Given(w.Presence)
