@@ -90,6 +90,9 @@ func (r *Rows) Assignments() []store.Assignment {
 	return set
 }
 
+// Parser returns the parser of the values at a position.
+func (r *Rows) Parser(at int) *value.Parser { return r.layout.parsers[at] }
+
 // Lacks returns the fault of a row that cannot be inserted for want of a value.
 func (r *Rows) Lacks(row int32) *record.Fault {
 	values := r.Row(row)

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/rowdock/rowdock/internal/document"
@@ -32,25 +33,37 @@ func (a *applier) apply(rows *document.Rows, pick []int32) error {
 }
 
 func (a *applier) applyKeyed(rows *document.Rows, pick []int32, mayChain bool) error {
-	steps, reordered, err := a.steps(rows, pick)
-	if most := a.Dialect.Repeats; most > 0 && len(steps) > most && rows.Plan.Join == nil && !a.Nested {
-		return undoneError{int(steps[most][0])}
+	identify, err := a.identifier(rows, pick)
+	if err != nil {
+		return err
 	}
+	steps, reordered := a.steps(rows, pick, identify)
 	// A key's next record could mend what a deferred constraint has against the one before.
 	sealed := len(steps) > 1 && rows.Plan.Join == nil && anywhere(rows, func(r *document.Rows) bool { return r.Plan.Table.Defers })
-	mayChain = mayChain && reordered && !sealed
+	mayChain = mayChain && len(steps) > 2 && reordered && !sealed && rows.Plan.Joined == nil && rows.Plan.Join == nil
+	folds := mayChain && foldable(rows, pick)
+	if most := a.Dialect.Repeats; most > 0 && len(steps) > most && rows.Plan.Join == nil && !a.Nested &&
+		(!folds || setting(rows, steps[1:]) < len(steps)-1) {
+		return undoneError{int(steps[most][0])}
+	}
 	for n := 0; err == nil && n < len(steps); n++ {
 		step := func(a *applier) error { return a.step(rows, steps[n], reordered && n > 0) }
 		length := 0
-		if mayChain && n > 0 {
-			length = chainable(rows, steps[n:])
+		if n > 0 && (folds || mayChain && rows.Plan.Guards == nil) {
+			length = setting(rows, steps[n:])
 		}
-		if length > 1 {
+		switch {
+		case length > 1 && folds:
+			if err = a.fold(rows, steps[n:n+length], identify); errors.Is(err, errUnfolded) {
+				folds, length, err = false, 0, nil
+			}
+			n += length - 1
+		case length > 1:
 			err = a.chain(rows, steps[n:n+length])
 			n += length - 1
-		} else if sealed {
+		case sealed:
 			err = a.nested(step)
-		} else {
+		default:
 			err = step(a)
 		}
 	}

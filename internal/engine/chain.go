@@ -11,11 +11,8 @@ import (
 // A key that a batch has a thousand times takes a thousand steps. After the first its
 // row is nearly always there, so the others need not wait for each other's answers.
 
-// chainable counts the first steps that only set values, and whose answers say only whether a row was there.
-func chainable(rows *document.Rows, steps [][]int32) int {
-	if p := rows.Plan; p.Guards != nil || p.Joined != nil || p.Join != nil {
-		return 0
-	}
+// setting counts the first steps that only set values.
+func setting(rows *document.Rows, steps [][]int32) int {
 	for n, step := range steps {
 		if slices.ContainsFunc(step, func(row int32) bool { return rows.Op(row) != document.Update && rows.Op(row) != document.Upsert }) {
 			return n
@@ -24,7 +21,7 @@ func chainable(rows *document.Rows, steps [][]int32) int {
 	return len(steps)
 }
 
-// chain applies such steps, of records that commute, as one statement.
+// chain applies such steps, of records that commute and have no guards, as one statement.
 func (a *applier) chain(rows *document.Rows, steps [][]int32) (err error) {
 	st := keyed(store.Update, rows, slices.Concat(steps...))
 	slices.Sort(st.Pick)
@@ -37,11 +34,14 @@ func (a *applier) chain(rows *document.Rows, steps [][]int32) (err error) {
 	}
 	st.Steps = store.Among(steps, st.Pick)
 	_, notFound, err := a.change(rows, st, document.Updated)
-	if missing = append(missing, notFound...); err != nil || len(missing) == 0 {
+	if err != nil {
 		return err
 	}
+	return a.applyMissing(rows, append(missing, notFound...))
+}
 
-	// A key without a row had none for any of its records, so all of them are still to do.
+// applyMissing takes all the records of a chain whose key had no row.
+func (a *applier) applyMissing(rows *document.Rows, missing []int32) (err error) {
 	slices.Sort(missing)
 	if !slices.ContainsFunc(missing, func(row int32) bool { return rows.Op(row) == document.Upsert }) {
 		for _, row := range missing {

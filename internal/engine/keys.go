@@ -68,3 +68,26 @@ func (k *keyReader) same(row, other int32) bool {
 func inexact(columns []*store.Column) bool {
 	return slices.ContainsFunc(columns, func(c *store.Column) bool { return c.Inexact })
 }
+
+// identifier gives rows whose keys the database finds equal one number. Now and then others share one too.
+type identifier func(row int32) (id uint64, whole bool)
+
+// identifier returns nil if the picked rows are best taken one at a time.
+func (a *applier) identifier(rows *document.Rows, pick []int32) (identifier, error) {
+	if len(pick) == 1 || inexact(rows.Plan.Key) && a.Dialect.Embedded {
+		return nil, nil
+	}
+	key := newKeyReader(rows, rows.Plan.Key)
+	if !inexact(rows.Plan.Key) {
+		return key.hash, nil
+	}
+	result, err := a.run(rows, &store.Statement{Verb: store.Group, Pick: pick, Key: key.positions})
+	first := map[int32]int32{}
+	for _, hit := range result.Hits {
+		first[hit.Row] = hit.Mark - hit.Row
+	}
+	return func(row int32) (uint64, bool) {
+		_, whole := key.hash(row)
+		return scatter(uint64(row + first[row])), whole
+	}, err
+}

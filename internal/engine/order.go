@@ -83,27 +83,10 @@ func guessable(rows *document.Rows) bool {
 // steps splits rows into sets without a repeated key, to be applied one after
 // another. Where records commute, step n holds each key's n-th record, and
 // reordered is true. Otherwise a step ends before each repeat.
-func (a *applier) steps(rows *document.Rows, pick []int32) (steps [][]int32, reordered bool, err error) {
-	if len(pick) == 1 || inexact(rows.Plan.Key) && a.Dialect.Embedded {
-		return slices.Collect(slices.Chunk(pick, 1)), false, nil
+func (a *applier) steps(rows *document.Rows, pick []int32, identify identifier) (steps [][]int32, reordered bool) {
+	if identify == nil {
+		return slices.Collect(slices.Chunk(pick, 1)), false
 	}
-	key := newKeyReader(rows, rows.Plan.Key)
-	identify := key.hash // a clash of hashes costs only a step
-	if inexact(rows.Plan.Key) {
-		result, err := a.run(rows, &store.Statement{Verb: store.Group, Pick: pick, Key: key.positions})
-		if err != nil {
-			return nil, false, err
-		}
-		first := map[int32]int32{}
-		for _, hit := range result.Hits {
-			first[hit.Row] = hit.Mark - hit.Row
-		}
-		identify = func(row int32) (uint64, bool) {
-			_, whole := key.hash(row)
-			return scatter(uint64(row + first[row])), whole
-		}
-	}
-
 	reordered = commute(a.Plan, rows) && (rows.Plan.Join == nil || !numbered(rows))
 	after := newKeySet(len(pick)) // the first step that a key's next record may be in
 	steps = [][]int32{make([]int32, 0, len(pick))}
@@ -123,5 +106,5 @@ func (a *applier) steps(rows *document.Rows, pick []int32) (steps [][]int32, reo
 			after.put(id, step+1)
 		}
 	}
-	return steps, reordered, nil
+	return steps, reordered
 }

@@ -3,6 +3,8 @@ package store
 import (
 	"fmt"
 	"slices"
+
+	"github.com/rowdock/rowdock/internal/value"
 )
 
 // Test is a constraint that a Screen can try on the given rows. One of its three pointers is set.
@@ -46,6 +48,30 @@ func (st *Statement) Tests(presence []Presence) (tests []Test) {
 		}
 	}
 	return tests
+}
+
+// Foreseen reports whether a Screen finds every row that an Update would refuse, unless a sum is out of range.
+func (st *Statement) Foreseen() bool {
+	presence := st.Presence()
+	tests := st.Tests(presence)
+	for _, a := range st.Set {
+		c := st.Columns[a.At]
+		if presence[a.At] == None {
+			continue
+		}
+		untested := slices.ContainsFunc(st.Table.Keys, func(key *Key) bool { return slices.Contains(key.Columns, c) }) ||
+			slices.ContainsFunc(st.Table.Checks, func(check *Check) bool {
+				return (check.Columns == nil || slices.Contains(check.Columns, c)) && !slices.ContainsFunc(tests, func(t Test) bool { return t.Check == check })
+			}) ||
+			slices.ContainsFunc(st.Table.References, func(ref *Reference) bool {
+				return slices.Contains(ref.Columns, c) && !slices.ContainsFunc(tests, func(t Test) bool { return t.Reference == ref })
+			})
+		if untested || c.Foreseen == 0 || a.Add && c.Type.Kind == value.Float || // whose sums depend on their order
+			slices.ContainsFunc(st.Pick, func(row int32) bool { return len(st.Row(row)[a.At].Bytes()) > c.Foreseen }) {
+			return false
+		}
+	}
+	return !st.Table.Triggers && !st.Table.Hidden && slices.ContainsFunc(st.Set, func(a Assignment) bool { return presence[a.At] != None })
 }
 
 // Screening spells the tests of a Screen as one expression, and reads its answers.

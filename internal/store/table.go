@@ -85,6 +85,10 @@ type Column struct {
 	Inexact   bool   // the database may find values equal whose bytes differ
 	Imagined  bool   // by a rehearsal: it reads as NULL, and writes leave it out
 
+	// Foreseen is the most bytes up to which an update can refuse a value of Type only by the table's
+	// Checks, Keys and References, and leaves no trace of it once it is overwritten. 0 promises nothing.
+	Foreseen int
+
 	// For the store's own SQL.
 	BaseType  string // without length or scale, since a cast to those cuts silently
 	FullType  string

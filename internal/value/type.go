@@ -60,6 +60,11 @@ type Type struct {
 // Numeric reports whether values of the type can be added.
 func (t Type) Numeric() bool { return t.Kind == Int || t.Kind == Float || t.Kind == Decimal }
 
+// Counted reports whether values of the type are held as integers, in their own order.
+func (t Type) Counted() bool {
+	return t.Kind == Int || t.Kind == Date || t.Kind == Timestamp || t.Kind == Instant
+}
+
 // Form is how a format spelled a field.
 type Form uint8
 

@@ -1,6 +1,7 @@
 package value
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"unsafe"
@@ -66,6 +67,11 @@ func (v Value) Int() int64 { return v.num }
 
 // Float returns a Float.
 func (v Value) Float() float64 { return math.Float64frombits(uint64(v.num)) }
+
+// Compare orders two present values of a Counted type.
+func (v Value) Compare(other Value) int {
+	return cmp.Or(cmp.Compare(v.num, other.num), cmp.Compare(v.nanos(), other.nanos()))
+}
 
 // IsNumber reports whether the bytes of a present value of the kind Any spell a number.
 func (v Value) IsNumber() bool { return v.num&flag != 0 }

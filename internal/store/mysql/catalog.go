@@ -43,7 +43,7 @@ func (t *tx) describe(ctx context.Context, name store.Name) (*store.Table, error
 	if err != nil {
 		return nil, err
 	}
-	d := definition{table, map[string]string{}}
+	d := definition{table, t.pageSize, map[string]string{}}
 	for _, row := range columns {
 		d.collations[string(row[0])] = string(row[2])
 	}

@@ -31,6 +31,7 @@ type conn struct {
 	infile         bool // LOAD DATA LOCAL is allowed
 	foldsNames     bool // of tables, to lower case
 	maxPacket      int
+	pageSize       int
 	idStep         int64 // between generated ids
 
 	pending   string    // statements that travel with the next one, to save round trips

@@ -2,6 +2,7 @@ package mysql
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 // that shows every constraint to a role with few rights, and temporary tables too.
 type definition struct {
 	*store.Table
+	pageSize   int
 	collations map[string]string // by column
 }
 
@@ -46,6 +48,13 @@ func (d definition) read(sql string) {
 			d.check(unquote(name), part[3:])
 		case part[0] == "CONSTRAINT" && part[2] == "FOREIGN":
 			d.reference(unquote(name), part)
+		}
+	}
+	if !surprising.MatchString(sql) && d.rowsFit() {
+		for _, c := range d.Columns {
+			if d.foreseen(c) {
+				c.Foreseen = math.MaxInt32
+			}
 		}
 	}
 }

@@ -52,7 +52,7 @@ const settings = `SET NAMES utf8mb4;
 		sql_safe_updates = 0, sql_auto_is_null = 0, sql_big_selects = 1, sql_quote_show_create = 1,
 		sql_select_limit = 18446744073709551615, max_sort_length = 16384;
 	SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED;
-	SELECT version(), current_user(), @@local_infile, @@max_allowed_packet, @@lower_case_table_names, @@auto_increment_increment`
+	SELECT version(), current_user(), @@local_infile, @@max_allowed_packet, @@lower_case_table_names, @@auto_increment_increment, @@innodb_page_size`
 
 // Connect opens a connection.
 func (s *Store) Connect(ctx context.Context) (store.Conn, error) {
@@ -80,7 +80,7 @@ func (c *conn) learn(row store.Row) error {
 	version := string(row[0])
 	c.role = string(row[1])
 	c.mariaDB, c.infile, c.foldsNames = strings.Contains(version, "MariaDB"), c.infile && row.Int(2) == 1, row.Int(4) != 0
-	c.maxPacket, c.idStep = int(row.Int(3)), row.Int(5)
+	c.maxPacket, c.idStep, c.pageSize = int(row.Int(3)), row.Int(5), int(row.Int(6))
 
 	var major, minor, patch int
 	_, _ = fmt.Sscanf(version, "%d.%d.%d", &major, &minor, &patch) // a version of another form counts as too old

@@ -6,10 +6,12 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/rowdock/rowdock/internal/store"
+	"github.com/rowdock/rowdock/internal/value"
 )
 
 var (
@@ -22,13 +24,13 @@ var (
 // description is what describe.sql gives.
 type description struct {
 	store.Name
-	Kind, Version                       string
-	Rules, Secured, Readable, Inherited bool
-	Volatile, Triggers, Before, Defers  bool
+	Kind, Version                             string
+	Rules, Secured, Readable, Inherited       bool
+	Volatile, Triggers, Before, Defers, Plain bool
 
 	Types   catalogTypes
 	Columns []struct {
-		Number, Modifier                   int
+		Number, Modifier, Length           int
 		Type                               uint32
 		Name, FullType, Default, Collation string
 		NotNull, Generated, Inexact        bool
@@ -44,6 +46,10 @@ type description struct {
 	References []struct {
 		store.Reference
 		Columns []int
+	}
+	Indexes []struct {
+		Columns, Mentions []int
+		Plain             bool
 	}
 	Cascades []store.Name
 }
@@ -120,5 +126,32 @@ func (d *description) table() *store.Table {
 		r.Reference.Columns = columns(r.Columns)
 		table.References = append(table.References, &r.Reference)
 	}
+	d.foresee(numbered)
 	return table
+}
+
+// foresee says up to what size each column's values hold no surprise.
+func (d *description) foresee(numbered map[int]*store.Column) {
+	const inIndex = 2000 // of a B-tree entry's 2,704 bytes
+	long := map[int]bool{}
+	for _, c := range d.Columns {
+		long[c.Number] = c.Length < 0 || c.Length > 16
+		kind := numbered[c.Number].Type.Kind
+		if d.Plain && d.Types[c.Type].Base == 0 && kind != value.JSON && kind != value.Array && kind != value.Other {
+			numbered[c.Number].Foreseen = math.MaxInt32
+		}
+	}
+	for _, index := range d.Indexes {
+		most := inIndex
+		if !index.Plain || len(slices.DeleteFunc(slices.Clone(index.Columns), func(n int) bool { return !long[n] })) > 1 {
+			most = 0
+		}
+		// An expression that names no column reads the whole row.
+		all := !index.Plain && !slices.ContainsFunc(index.Mentions, func(n int) bool { return n > 0 })
+		for n, c := range numbered {
+			if all || slices.Contains(index.Columns, n) || slices.Contains(index.Mentions, n) {
+				c.Foreseen = min(c.Foreseen, most)
+			}
+		}
+	}
 }

@@ -21,6 +21,13 @@ SELECT json_build_object(
   'Readable', has_table_privilege(c.oid, 'SELECT'),
   'Inherited', c.relkind = 'r' AND c.relhassubclass,
   'Volatile', EXISTS (SELECT FROM pg_class WHERE oid = ANY (ARRAY(SELECT oid FROM family)) AND (relpersistence = 'u' OR relkind = 'f')),
+  -- No row is refused for its size, its encoding, a partition's rules or a generated value.
+  'Plain', c.relkind = 'r' AND NOT c.relispartition AND getdatabaseencoding() = 'UTF8' AND (SELECT every(attgenerated = '')
+    AND sum(CASE WHEN attlen > 0 THEN attlen + 8 WHEN attstorage = 'p' THEN 8000 ELSE 32 END) < 7500 FROM a),
+  'Indexes', (SELECT json_agg(json_build_object('Columns', i.indkey::int2[],
+      'Mentions', ARRAY(SELECT refobjsubid FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = i.indexrelid AND refobjid = c.oid),
+      'Plain', i.indexprs IS NULL AND i.indpred IS NULL AND pg_indexam_has_property((SELECT relam FROM pg_class WHERE oid = i.indexrelid), 'can_order')))
+    FROM pg_index i WHERE i.indrelid = c.oid),
   'Triggers', EXISTS (SELECT FROM triggers),
   'Defers', EXISTS (SELECT FROM pg_trigger WHERE tgrelid = ANY (ARRAY(SELECT oid FROM family)) AND tgdeferrable),
   'Before', EXISTS (SELECT FROM triggers WHERE tgtype & 66 <> 0),
@@ -31,7 +38,7 @@ SELECT json_build_object(
       'Labels', (SELECT json_agg(enumlabel) FROM pg_enum WHERE enumtypid = t.oid)))
     FROM pg_type t WHERE t.oid = ANY (ARRAY(SELECT oid FROM types))),
   'Columns', (SELECT json_agg(json_build_object(
-      'Number', a.attnum, 'Name', a.attname, 'Type', a.atttypid::int8, 'Modifier', a.atttypmod, 'NotNull', a.attnotnull,
+      'Number', a.attnum, 'Name', a.attname, 'Type', a.atttypid::int8, 'Length', a.attlen, 'Modifier', a.atttypmod, 'NotNull', a.attnotnull,
       'FullType', format_type(a.atttypid, a.atttypmod), 'Generated', a.attgenerated <> '',
       'Default', CASE WHEN a.attidentity <> '' THEN format('nextval(%L)', pg_get_serial_sequence(c.oid::regclass::text, a.attname))
         ELSE (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE adrelid = c.oid AND adnum = a.attnum) END,

@@ -7,5 +7,5 @@ md5(concat(
     FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 ORDER BY attnum),
   ARRAY(SELECT oid FROM pg_attrdef WHERE adrelid = c.oid ORDER BY 1),
   ARRAY(SELECT oid FROM pg_constraint WHERE conrelid = c.oid ORDER BY 1),
-  ARRAY(SELECT indexrelid FROM pg_index WHERE indrelid = c.oid AND indisunique ORDER BY 1),
+  ARRAY(SELECT indexrelid FROM pg_index WHERE indrelid = c.oid ORDER BY 1),
   ARRAY(SELECT (oid, tgenabled) FROM pg_trigger WHERE tgrelid = c.oid ORDER BY oid)))
