@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"bytes"
 	"fmt"
 	"net/url"
 	"regexp"
@@ -72,3 +73,33 @@ func (r *rig) addBeforeRequest(n int) (arrived func() bool) {
 }
 
 var looksAtT = regexp.MustCompile(`UPDATE \S*"t"|JOIN \S*\x60t\x60`)
+
+// Keys that lie close together are found by their places, and another writer moves and removes rows just after that.
+func TestRowsThatMoveOnceTheyHaveBeenLocated(t *testing.T) {
+	for operation, want := range map[string]string{"update": "1501|1600", "upsert": "3002|3101", "delete": "1|0"} {
+		t.Run(operation, func(t *testing.T) {
+			r := newRig(t, "postgres")
+			r.exec(`CREATE TABLE t (id bigint PRIMARY KEY, total bigint);
+				INSERT INTO t SELECT n, 0 FROM generate_series(1, 3001, 2) n; INSERT INTO t VALUES (-9223372036854775808, 0)`)
+			var moved atomic.Bool
+			r.editURL(func(u *url.URL) {
+				testproxy.Interpose(t, "postgres", u, func() testproxy.Judge {
+					return func(m testproxy.Message) testproxy.Verdict {
+						if m.Request && bytes.Contains(m.Bytes, []byte("t.ctid = ")) && !moved.Swap(true) {
+							r.exec("UPDATE t SET total = 100 WHERE id = 7; DELETE FROM t WHERE id = 9")
+						}
+						return testproxy.Pass
+					}
+				})
+			})
+			args := op(operation, "--max-rejects", "unlimited", "--batch-size", "5000")
+			if operation != "delete" {
+				args = append(args, "--add", "total")
+			}
+			r.loadFile("t.csv", "id,total\n-9223372036854775808,1\n"+numbered(1, 3000, "#,1\n"), args...).exits(0)
+			if r.wantRows("SELECT count(*), sum(total) FROM t", want); !moved.Load() {
+				t.Error("no row was found by its place")
+			}
+		})
+	}
+}

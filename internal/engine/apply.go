@@ -88,22 +88,19 @@ func (a *applier) step(rows *document.Rows, pick []int32, late bool) error {
 			return err
 		}
 	}
-	var deletes, updates, replaces, unlessThere, inserts []int32
-	for _, row := range pick {
-		switch op := rows.Op(row); {
-		case op == document.Delete:
-			deletes = append(deletes, row)
-		case op == document.Update || op == document.Upsert:
-			updates = append(updates, row)
-		case op == document.Replace:
-			replaces = append(replaces, row)
-		case op == document.InsertNew || rows.Plan.Recover:
-			unlessThere = append(unlessThere, row)
-		default:
-			inserts = append(inserts, row)
+	with := func(ops ...document.Op) []int32 {
+		if rows.Plan.OpField != "" {
+			return slices.DeleteFunc(slices.Clone(pick), func(row int32) bool { return !slices.Contains(ops, rows.Op(row)) })
+		} else if slices.Contains(ops, rows.Plan.Op) {
+			return slices.Clip(pick)
 		}
+		return nil
 	}
-
+	deletes, updates, replaces := with(document.Delete), with(document.Update, document.Upsert), with(document.Replace)
+	unlessThere, inserts := with(document.InsertNew), with(document.Insert)
+	if rows.Plan.Recover {
+		unlessThere, inserts = with(document.InsertNew, document.Insert), nil
+	}
 	if err := a.delete(rows, deletes); err != nil {
 		return err
 	}
@@ -113,7 +110,11 @@ func (a *applier) step(rows *document.Rows, pick []int32, late bool) error {
 		if err != nil {
 			return err
 		}
-		updated, inserts = append(updated, hits...), append(inserts, missing...)
+		if inserts = append(inserts, missing...); updated == nil {
+			updated = hits
+		} else {
+			updated = append(updated, hits...)
+		}
 	}
 	absent, err := a.notThere(rows, unlessThere)
 	if err != nil {

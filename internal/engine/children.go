@@ -15,7 +15,7 @@ func (a *applier) applyChildren(rows *document.Rows, inserted, updated []store.H
 		return nil
 	}
 	parents := slices.Concat(inserted, updated)
-	slices.SortFunc(parents, byRow)
+	slices.SortFunc(parents, store.ByRow)
 	for _, child := range rows.Children {
 		// A list replaces the stored children, unless they carry operations of their own.
 		replaced := slices.DeleteFunc(slices.Clone(updated), func(parent store.Hit) bool {

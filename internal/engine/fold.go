@@ -118,7 +118,7 @@ func (a *applier) mustHit(st *store.Statement) error {
 		return nil
 	}
 	result, err := a.tx.Run(a.ctx, st)
-	if _, refused := errors.AsType[*store.Refusal](err); refused || err == nil && len(without(st.Pick, result.Hits)) > 0 {
+	if _, refused := errors.AsType[*store.Refusal](err); refused || err == nil && len(store.Without(st.Pick, result.Hits)) > 0 {
 		return &failure{suspect: store.NoRow}
 	}
 	return err

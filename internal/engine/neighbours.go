@@ -39,7 +39,7 @@ func (a *applier) checkShared(rows *document.Rows, pick []int32, own []*store.Co
 		if err != nil {
 			return err
 		} else if len(result.Hits) > 0 {
-			return apart(rows, slices.MinFunc(result.Hits, byRow).Row)
+			return apart(rows, slices.MinFunc(result.Hits, store.ByRow).Row)
 		}
 	}
 	return a.checkSharedBelow(rows, pick)
@@ -142,5 +142,5 @@ func (a *applier) missingTargets(rows *document.Rows, pick []int32, positions []
 		renamed.Columns[at] = &target
 	}
 	result, err := a.tx.Run(a.ctx, &store.Statement{Verb: store.Find, Table: rows.Plan.Table, Rows: renamed, Pick: pick, Key: positions})
-	return without(pick, result.Hits), err
+	return store.Without(pick, result.Hits), err
 }

@@ -21,7 +21,7 @@ func keyed(verb store.Verb, rows *document.Rows, pick []int32) *store.Statement 
 // that pass and the picked ones that are missing.
 func (a *applier) find(rows *document.Rows, pick []int32) (passed []store.Hit, missing []int32, err error) {
 	result, err := a.run(rows, keyed(store.Find, rows, pick))
-	missing = without(pick, result.Hits)
+	missing = store.Without(pick, result.Hits)
 	for _, hit := range result.Hits {
 		if hit.Mark == 0 {
 			passed = append(passed, hit)
@@ -41,7 +41,7 @@ func (a *applier) change(rows *document.Rows, st *store.Statement, status docume
 	for _, hit := range result.Hits {
 		a.settle(rows, hit.Row, status, nil)
 	}
-	missing = without(withoutRefused(st.Pick, result.Refused), result.Hits)
+	missing = store.Without(withoutRefused(st.Pick, result.Refused), result.Hits)
 	if rows.Plan.Guards != nil || rows.Plan.Table.Rewrites {
 		var spared []store.Hit
 		spared, missing, err = a.find(rows, missing)
@@ -66,7 +66,9 @@ func (a *applier) update(rows *document.Rows, pick []int32, reset bool) (hits []
 		}
 	}
 	hits, notFound, err := a.change(rows, st, document.Updated)
-	for _, row := range append(missing, notFound...) {
+	missing = append(missing, notFound...)
+	inserts = missing[:0]
+	for _, row := range missing {
 		if err != nil {
 			break
 		} else if rows.Op(row) == document.Update {
@@ -122,7 +124,7 @@ func (a *applier) notThere(rows *document.Rows, pick []int32) ([]int32, error) {
 			a.settle(rows, hit.Row, document.Skipped, document.SkipRecovered)
 		}
 	}
-	return without(pick, result.Hits), err
+	return store.Without(pick, result.Hits), err
 }
 
 // insert returns the rows that it wrote, if children need them.

@@ -1,9 +1,7 @@
 package engine
 
 import (
-	"cmp"
 	"errors"
-	"slices"
 
 	"github.com/rowdock/rowdock/internal/document"
 	"github.com/rowdock/rowdock/internal/record"
@@ -64,29 +62,10 @@ func (a *applier) rejectMissing(rows *document.Rows, row int32) error {
 	}))
 }
 
-func byRow(a, b store.Hit) int { return cmp.Compare(a.Row, b.Row) }
-
-// without returns the picked rows, which are in order, that have no hit.
-func without(pick []int32, hits []store.Hit) (rest []int32) {
-	if len(hits) == 0 {
-		return pick
-	}
-	slices.SortFunc(hits, byRow)
-	for _, row := range pick {
-		for len(hits) > 0 && hits[0].Row < row {
-			hits = hits[1:]
-		}
-		if len(hits) == 0 || hits[0].Row != row {
-			rest = append(rest, row)
-		}
-	}
-	return rest
-}
-
 func withoutRefused(pick []int32, refused []store.Refusal) []int32 {
 	hits := make([]store.Hit, len(refused))
 	for i, refusal := range refused {
 		hits[i].Row = refusal.Row
 	}
-	return without(pick, hits)
+	return store.Without(pick, hits)
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/rowdock/rowdock/internal/record"
@@ -111,6 +112,27 @@ type Hit struct {
 	Row    int32
 	Mark   int32
 	Values Row
+}
+
+// ByRow orders hits.
+func ByRow(a, b Hit) int { return cmp.Compare(a.Row, b.Row) }
+
+// Without returns the picked rows, which are in order, that have no hit. It sorts the hits.
+func Without(pick []int32, hits []Hit) []int32 {
+	if len(hits) == 0 {
+		return pick
+	}
+	slices.SortFunc(hits, ByRow)
+	rest := make([]int32, 0, max(0, len(pick)-len(hits)))
+	for _, row := range pick {
+		for len(hits) > 0 && hits[0].Row < row {
+			hits = hits[1:]
+		}
+		if len(hits) == 0 || hits[0].Row != row {
+			rest = append(rest, row)
+		}
+	}
+	return rest
 }
 
 // Presence says how many of a statement's rows give a column.

@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,6 +23,7 @@ type conn struct {
 	// pending are statements that travel with the next one, to save round trips.
 	pending []string
 	buffer  []byte // for encoding
+	room    room
 
 	direct    bool      // it is known to reach one server process, with no pooler between
 	committed time.Time // last
@@ -83,28 +85,37 @@ func last(answers *pgconn.MultiResultReader) (*pgconn.Result, error) {
 	return results[len(results)-1], nil
 }
 
-// batch returns a batch that starts with the pending statements.
-func (c *conn) batch() *pgconn.Batch {
-	batch := &pgconn.Batch{}
+// pipeline runs the pending statements and those that send gives, in one round trip. It calls
+// each for their rows, which it must not keep, and returns the last one's tag.
+func (c *conn) pipeline(ctx context.Context, send func(*pgconn.Pipeline), each func(store.Row)) (tag pgconn.CommandTag, err error) {
+	p := c.pg.StartPipeline(ctx)
 	for _, before := range c.pending {
-		batch.ExecParams(before, nil, nil, nil, nil)
+		p.SendQueryParams(before, nil, nil, nil, nil)
 	}
 	c.pending = c.pending[:0]
-	return batch
+	send(p)
+	for err = p.Sync(); err == nil; {
+		var result any
+		if result, err = p.GetResults(); result == nil {
+			break
+		} else if rows, ok := result.(*pgconn.ResultReader); ok {
+			for rows.NextRow() {
+				each(rows.Values())
+			}
+			tag, err = rows.Close()
+		}
+	}
+	return tag, cmp.Or(err, p.Close())
 }
 
-// execBatch calls each for a batch's rows, which it must not keep, and returns the last statement's tag.
-func (c *conn) execBatch(ctx context.Context, batch *pgconn.Batch, each func(store.Row)) (tag pgconn.CommandTag, err error) {
-	results := c.pg.ExecBatch(ctx, batch)
-	for results.NextResult() {
-		rows := results.ResultReader()
-		for rows.NextRow() {
-			each(rows.Values())
-		}
-		tag, _ = rows.Close() // results.Close reports the error
-	}
-	return tag, results.Close()
+// room is a message of no bytes, which moves those before it to a buffer that
+// is kept. The library would grow a new one, step by step, for each large statement.
+type room struct {
+	pgproto3.Flush
+	buffer []byte
 }
+
+func (r *room) Encode(before []byte) ([]byte, error) { return append(r.buffer[:0], before...), nil }
 
 // params are a statement's parameters as the protocol takes them.
 type params struct {
@@ -112,11 +123,17 @@ type params struct {
 	formats []int16
 }
 
-// execParams runs one statement, as execBatch does.
+// execParams runs one statement, as pipeline does.
 func (c *conn) execParams(ctx context.Context, sql string, p params, each func(store.Row)) (affected int64, err error) {
-	batch := c.batch()
-	batch.ExecParams(sql, p.values, nil, p.formats, nil)
-	tag, err := c.execBatch(ctx, batch, each)
+	size := len(sql) + 4<<10
+	for _, value := range p.values {
+		size += 4 + len(value)
+	}
+	tag, err := c.pipeline(ctx, func(pipeline *pgconn.Pipeline) {
+		c.room.buffer = slices.Grow(c.room.buffer[:0], size)
+		c.pg.Frontend().Send(&c.room)
+		pipeline.SendQueryParams(sql, p.values, nil, p.formats, nil)
+	}, each)
 	return tag.RowsAffected(), err
 }
 

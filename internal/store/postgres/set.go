@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/rowdock/rowdock/internal/store"
@@ -21,6 +22,7 @@ type setQuery struct {
 	items  []string // the select list of s
 	names  []string // and the names in it
 	arrays []array  // and what fills them
+	place  string   // the column of s that says where each stored row is, if that is known
 }
 
 type array struct {
@@ -37,7 +39,7 @@ func newSetQuery(c *conn, st *store.Statement, presence []store.Presence) *setQu
 		Statement: st, Quote: dialect.Quote, Presence: presence, Value: q.value, IsAbsent: q.isAbsent,
 		Sum: func(_ int, a, b string) string { return a + " + " + b },
 	}
-	q.include("rowdock_row", "", &value.Type{Kind: value.Int, Bits: 32}, func(row int32) value.Value { return value.OfInt(int64(row)) })
+	q.include("rowdock_row", "", wireOf(&value.Type{Kind: value.Int, Bits: 32}, 0), func(row int32) value.Value { return value.OfInt(int64(row)) })
 	return q
 }
 
@@ -46,15 +48,15 @@ var arrayTypes = map[uint32]string{
 	pgtype.Float4OID: "float4", pgtype.Float8OID: "float8", pgtype.NumericOID: "numeric", pgtype.ByteaOID: "bytea",
 	pgtype.DateOID: "date", pgtype.TimeOID: "time", pgtype.TimestampOID: "timestamp",
 	pgtype.TimestamptzOID: "timestamptz", pgtype.UUIDOID: "uuid", pgtype.JSONBOID: "jsonb", pgtype.TextOID: "text",
+	pgtype.TIDOID: "tid",
 }
 
 // include adds a column to s unless it is there, and returns its name.
-func (q *setQuery) include(name, cast string, t *value.Type, cell func(row int32) value.Value) string {
+func (q *setQuery) include(name, cast string, w wire, cell func(row int32) value.Value) string {
 	name = dialect.Quote(name)
 	if slices.Contains(q.names, name) {
 		return "s." + name
 	}
-	w := wireOf(t, 0)
 	q.arrays = append(q.arrays, array{[1]wire{w}, cell})
 
 	// The subquery hides the array's length from the planner, which would
@@ -73,11 +75,11 @@ func (q *setQuery) value(at int) string {
 	if c.Collation != "" {
 		cast += " COLLATE " + c.Collation
 	}
-	return q.include(c.Name, cast, &c.Type, func(row int32) value.Value { return q.Row(row)[at] })
+	return q.include(c.Name, cast, wireOf(&c.Type, 0), func(row int32) value.Value { return q.Row(row)[at] })
 }
 
 func (q *setQuery) isAbsent(at int) string {
-	return q.include("rowdock_absent_"+strconv.Itoa(at), "", &value.Type{Kind: value.Bool}, func(row int32) value.Value {
+	return q.include("rowdock_absent_"+strconv.Itoa(at), "", wireOf(&value.Type{Kind: value.Bool}, 0), func(row int32) value.Value {
 		if q.Row(row)[at].Absent() {
 			return value.OfInt(1)
 		}
@@ -87,6 +89,13 @@ func (q *setQuery) isAbsent(at int) string {
 
 // source spells s. It comes last, once every column has been mentioned.
 func (q *setQuery) source() string { return "(SELECT " + strings.Join(q.items, ", ") + ") s" }
+
+func (q *setQuery) where() string {
+	if q.place == "" {
+		return q.Where()
+	}
+	return "t.ctid = " + q.place + " AND " + q.Where() // another row may have come to that place
+}
 
 func (q *setQuery) returning() string {
 	return store.Join(q.Returning, "", func(c *store.Column) string { return ", t." + dialect.Quote(c.Name) })
@@ -117,20 +126,13 @@ func (q *setQuery) exec(ctx context.Context, sql string, each func(store.Row)) (
 	if q.Steps == nil {
 		return q.conn.execParams(ctx, sql, q.encode(q.Pick), each)
 	}
-	if len(q.conn.pending) > 0 { // they would take the unnamed statement's place
-		if _, err := q.conn.exec(ctx, ""); err != nil {
-			return 0, err
+	_, err = q.conn.pipeline(ctx, func(pipeline *pgconn.Pipeline) {
+		pipeline.SendPrepare("", sql, nil)
+		for _, step := range q.Steps {
+			p := q.encode(step)
+			pipeline.SendQueryPrepared("", p.values, p.formats, nil)
 		}
-	}
-	if _, err := q.conn.pg.Prepare(ctx, "", sql, nil); err != nil {
-		return 0, err
-	}
-	batch := q.conn.batch()
-	for _, step := range q.Steps {
-		p := q.encode(step)
-		batch.ExecPrepared("", p.values, p.formats, nil)
-	}
-	_, err = q.conn.execBatch(ctx, batch, each)
+	}, each)
 	return 0, err
 }
 
@@ -154,15 +156,15 @@ func (q *setQuery) run(ctx context.Context) (result store.Result, err error) {
 	case store.Screen:
 		return q.screen(ctx)
 	case store.Update:
-		set, where := q.Assignments(), q.Where()
+		set, where := q.Assignments(), q.where()
 		if sql = "UPDATE " + table + " SET " + set + " FROM " + q.source() + " WHERE " + where + " RETURNING " + hit; set == "" {
 			sql = "SELECT " + hit + " FROM " + q.source() + ", " + table + " WHERE " + where
 		}
 	case store.Delete:
-		where := q.Where()
+		where := q.where()
 		sql = "DELETE FROM " + table + " USING " + q.source() + " WHERE " + where + " RETURNING " + hit
 	case store.Find:
-		mark, where := q.Mark(), q.Where()
+		mark, where := q.Mark(), q.where()
 		sql = "SELECT " + rowNumber + ", " + mark + q.returning() + " FROM " + q.source() + ", " + table + " WHERE " + where
 	case store.Group:
 		key := store.Join(q.Key, ", ", q.value)

@@ -117,6 +117,15 @@ func (t *tx) Run(ctx context.Context, st *store.Statement) (result store.Result,
 		}
 		return result, err
 	}
-	result, err = newSetQuery(t.conn, st, presence).run(ctx)
+	rest := *st
+	if low, high, dense := denseRange(st); dense {
+		if result.Hits, rest.Pick, err = t.runLocated(ctx, st, presence, low, high); err != nil || len(rest.Pick) == 0 {
+			return result, classify(err, t.used)
+		}
+	}
+	located := result.Hits
+	if result, err = newSetQuery(t.conn, &rest, presence).run(ctx); located != nil {
+		result.Hits = append(located, result.Hits...)
+	}
 	return result, classify(err, t.used)
 }

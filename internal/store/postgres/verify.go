@@ -28,18 +28,17 @@ func (t *tx) commit(ctx context.Context) error {
 	if err := t.prepareCheck(ctx, len(tables)); err != nil {
 		return err
 	}
-	batch := t.batch()
-	for _, table := range tables {
-		version, _, _ := strings.Cut(table.Version, " ")
-		if args := [][]byte{[]byte(dialect.Table(table.Name)), []byte(version)}; t.prepared {
-			batch.ExecPrepared(checkName, args, nil, nil)
-		} else {
-			batch.ExecParams(checkSQL, args, nil, nil, nil)
+	tag, err := t.pipeline(ctx, func(p *pgconn.Pipeline) {
+		for _, table := range tables {
+			version, _, _ := strings.Cut(table.Version, " ")
+			if args := [][]byte{[]byte(dialect.Table(table.Name)), []byte(version)}; t.prepared {
+				p.SendQueryPrepared(checkName, args, nil, nil)
+			} else {
+				p.SendQueryParams(checkSQL, args, nil, nil, nil)
+			}
 		}
-	}
-	batch.ExecParams("COMMIT", nil, nil, nil, nil)
-	// A pooler makes up its process ids.
-	tag, err := t.execBatch(ctx, batch, func(row store.Row) { t.direct = string(row[0]) == strconv.FormatUint(uint64(t.pg.PID()), 10) })
+		p.SendQueryParams("COMMIT", nil, nil, nil, nil)
+	}, func(row store.Row) { t.direct = string(row[0]) == strconv.FormatUint(uint64(t.pg.PID()), 10) }) // a pooler makes up its process ids
 	switch e, fromServer := errors.AsType[*pgconn.PgError](err); {
 	case fromServer && strings.Contains(e.Message, changed):
 		return store.ErrSchemaChanged
