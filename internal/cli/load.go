@@ -12,6 +12,7 @@ import (
 
 	"github.com/rowdock/rowdock/internal/config"
 	"github.com/rowdock/rowdock/internal/document"
+	"github.com/rowdock/rowdock/internal/handler"
 	"github.com/rowdock/rowdock/internal/source/file"
 )
 
@@ -91,28 +92,49 @@ func (c *loadCommand) run(ctx context.Context, args []string) error {
 		c.flags += " --ledger-schema " + shellWord(c.ledgerSchema)
 	}
 
+	return c.loadAll(ctx, pool, settings, inputs)
+}
+
+func (c *loadCommand) loadAll(ctx context.Context, pool *handler.Pool, settings config.Load, inputs []*file.Input) error {
 	var previous file.Previous
-	for n, input := range inputs {
-		loader := &file.Loader{Pool: pool, LedgerSchema: c.ledgerSchema, Settings: settings, Input: input, Previous: &previous}
-		loader.Settings.Table = tableOf(input, settings)
-		err := c.load(ctx, loader)
-		if input.Close(); err != nil && n > 0 { // something has been written, so this is no mere misuse
-			return fmt.Errorf("%v", err) //nolint:errorlint // see above
-		} else if err != nil {
-			return err
+	loaders := func(inputs []*file.Input) (all []*file.Loader) {
+		for _, input := range inputs {
+			loader := &file.Loader{Pool: pool, LedgerSchema: c.ledgerSchema, Settings: settings, Input: input, Previous: &previous}
+			loader.Settings.Table, all = tableOf(input, settings), append(all, loader)
+		}
+		return all
+	}
+	for done := 0; done < len(inputs); {
+		start, next := time.Now(), loaders(inputs[done:min(len(inputs), done+file.MaxBundle)])
+		var failure error
+		reports := file.Bundle(ctx, next)
+		if reports == nil {
+			next, reports = loaders(inputs[done:][:1]), make([]file.Report, 1)
+			reports[0], failure = c.load(ctx, next[0])
+		}
+		for i, report := range reports {
+			err := c.show(summary{report, next[i], time.Since(start), failure, c.flags})
+			if next[i].Input.Close(); err != nil && done > 0 { // something has been written, so this is no mere misuse
+				return fmt.Errorf("%v", err) //nolint:errorlint // see above
+			} else if err != nil {
+				return err
+			}
+			done++
 		}
 	}
 	return nil
 }
 
-func (c *loadCommand) load(ctx context.Context, loader *file.Loader) error {
-	start := time.Now()
+func (c *loadCommand) load(ctx context.Context, loader *file.Loader) (file.Report, error) {
 	progress := c.showProgress(loader)
+	defer progress.stop()
 	loader.Say = progress.say
-	report, err := loader.Run(ctx)
-	progress.stop()
+	return loader.Run(ctx)
+}
 
-	s := summary{report, loader, time.Since(start), err, c.flags}
+// show reports a load, and returns its error as the user should see it.
+func (c *loadCommand) show(s summary) error {
+	report, loader, err := s.Report, s.loader, s.err
 	if err == nil || report.Read > 0 {
 		c.say("%s", s)
 	}

@@ -125,3 +125,23 @@ func selectPage[T any, P stored[T]](ctx context.Context, l *Ledger, tx store.Tx,
 	}
 	return selectAll[T, P](ctx, l, tx, from+" LIMIT "+strconv.Itoa(n), args...)
 }
+
+// addAll stores rows by the store's bulk path. Either all have an id already, or none.
+func addAll[T any, P stored[T]](ctx context.Context, l *Ledger, tx store.Tx, name string, items []T) error {
+	if len(items) == 0 {
+		return nil
+	}
+	item := items[0]
+	cells := P(&item).cells()
+	table := tableOf(l.name(name), cells)
+	rows := &store.Rows{Columns: table.Columns, Values: make([]value.Value, 0, len(items)*len(cells))}
+	if cells[0].get().Int() == 0 {
+		cells, rows.Columns = cells[1:], rows.Columns[1:]
+	}
+	for _, item = range items {
+		for _, c := range cells {
+			rows.Values = append(rows.Values, c.get())
+		}
+	}
+	return InsertAll(ctx, tx, table, rows)
+}

@@ -17,6 +17,7 @@ var ErrOvertaken = errors.New("another process is working on the same load")
 // process that has not seen the last commit.
 type Cursor struct {
 	*Ledger
+	unseen    bool // no other process can see the load yet, so only StoreAll need store it
 	writer    int64
 	committed atomic.Pointer[Load]
 	recorded  *Load // in a transaction that is not known to have committed
@@ -36,6 +37,10 @@ func (c *Cursor) Committed() Load { return *c.committed.Load() }
 func (c *Cursor) Advance(ctx context.Context, tx store.Tx, next Load) error {
 	old := c.Committed()
 	next.Version, next.Writer, next.LatestAt = old.Version+1, c.writer, time.Now()
+	if c.unseen {
+		c.recorded = &next
+		return nil
+	}
 	cells := next.cells()[1:]
 	if next.Version > 1 && next.Settings == old.Settings && next.Replay == old.Replay && old.Writer == c.writer {
 		cells = cells[:len(cells)-2] // long, and stored already
@@ -63,6 +68,9 @@ func (c *Cursor) Confirm() {
 // Lock takes the load's row, and reports whether an unconfirmed Advance was
 // committed. A plain read could miss a commit that is still under way.
 func (c *Cursor) Lock(ctx context.Context, tx store.Tx) (landed bool, err error) {
+	if c.unseen {
+		return false, nil
+	}
 	old := c.Committed()
 	if err := c.exec(ctx, tx, "UPDATE {loads} SET version = version WHERE id = ?", store.Int(old.ID)); err != nil {
 		return false, err
@@ -84,4 +92,32 @@ func (c *Cursor) Current(ctx context.Context, tx store.Tx) (Load, error) {
 		return Load{}, err
 	}
 	return loads[0], err
+}
+
+// RegisterAll stores new loads of one table, which are to begin and end in tx. The caller holds the target's lock.
+func (l *Ledger) RegisterAll(ctx context.Context, tx store.Tx, loads []Load) ([]*Cursor, error) {
+	if err := addAll(ctx, l, tx, loadsTable, loads); err != nil {
+		return nil, err
+	}
+	ids, err := l.newest(ctx, tx, loads[0].Target, len(loads))
+	cursors := make([]*Cursor, len(ids))
+	for i, id := range ids {
+		loads[i].ID = id
+		cursors[i] = l.Cursor(loads[i])
+		cursors[i].unseen = true
+	}
+	return cursors, err
+}
+
+// StoreAll stores such loads anew, as they have ended.
+func (l *Ledger) StoreAll(ctx context.Context, tx store.Tx, cursors []*Cursor) error {
+	var loads []Load
+	var ids []int64
+	for _, c := range cursors {
+		loads, ids = append(loads, c.Committed()), append(ids, c.Committed().ID)
+	}
+	if err := l.exec(ctx, tx, "DELETE FROM {loads} WHERE "+idIn(ids)); err != nil {
+		return err
+	}
+	return addAll(ctx, l, tx, loadsTable, loads)
 }

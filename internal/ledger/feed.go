@@ -146,18 +146,12 @@ func (p *Publisher) add(ctx context.Context, tx store.Tx, runs []Changes) error 
 	if err != nil {
 		return err
 	}
-	var run Changes
-	cells := run.cells()
-	table := tableOf(p.ledger.name(changesTable), cells)
-	rows := &store.Rows{Columns: table.Columns[1:]}
-	for _, run = range runs {
+	for i := range runs {
+		run := &runs[i]
 		run.Feed, run.Writer, run.Last = p.feed.ID, p.writer, before+run.Last
 		run.ExpiresAt = time.Now().Add(time.Duration(p.feed.KeepSeconds) * time.Second)
-		for _, c := range cells[1:] {
-			rows.Values = append(rows.Values, c.get())
-		}
 	}
-	return InsertAll(ctx, tx, table, rows)
+	return addAll(ctx, p.ledger, tx, changesTable, runs)
 }
 
 // Seal numbers the changes that tx has added. The counter stays locked until

@@ -134,3 +134,7 @@ func (l *Ledger) ClaimTarget(ctx context.Context, tx store.Tx, target string) er
 func (l *Ledger) LastLoadID(ctx context.Context, tx store.Tx, target string) (int64, error) {
 	return l.number(ctx, tx, "SELECT last_load_id FROM {tables} WHERE target_table = ?", store.Text(target))
 }
+
+func idIn(ids []int64) string {
+	return "id IN (" + store.Join(ids, ", ", func(id int64) string { return strconv.FormatInt(id, 10) }) + ")"
+}

@@ -1,11 +1,11 @@
 package ledger
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -30,6 +30,9 @@ type Load struct {
 	// Version goes up with each commit, and Writer says whose that was.
 	Version, Writer int64
 }
+
+// MaxRunKey is the most bytes of a run key that fit in an index with a table's name and a file's.
+const MaxRunKey = 200
 
 // Status is where a load stands.
 type Status string
@@ -81,8 +84,8 @@ func (l *Load) cells() []cell {
 	}, func(v value.Value) { _ = json.Unmarshal(v.Bytes(), &l.Skips) }} // only for show
 	return []cell{
 		intCell("id", &l.ID), textCell("target_table", shortText, &l.Target), textCell("op", text, &l.Op),
-		textCell("run_key", text, &l.RunKey), textCell("name", shortText, &l.Name), textCell("source", text, &l.Source),
-		textCell("status", text, &l.Status), intCell("load_id", &l.LoadID),
+		textCell("run_key", value.Type{Length: MaxRunKey}, &l.RunKey), textCell("name", shortText, &l.Name), textCell("source", text, &l.Source),
+		textCell("status", value.Type{Length: 16}, &l.Status), intCell("load_id", &l.LoadID),
 		intCell("records_read", &l.Read), intCell("written", &l.Written), intCell("rejected", &l.Rejected),
 		intCell("skipped", &l.Skipped), intCell("inserted", &l.Inserted), intCell("deleted", &l.Deleted), skips,
 		timeCell("started_at", &l.StartedAt), timeCell("latest_at", &l.LatestAt),
@@ -102,52 +105,11 @@ const (
 	ofFiles = "status NOT IN ('" + string(Forgotten) + "', '" + string(Served) + "')"
 )
 
-// kin spells the condition for the loads that count for like: those of its table, operation and run key, and of
-// its load id if it has one, with a value in an indexed column.
-func kin(like Load, column string, value store.Arg) (where string, args []store.Arg) {
-	where = "target_table = ? AND " + column + " = ? AND op = ? AND run_key = ? AND " + counts
-	args = []store.Arg{store.Text(like.Target), value, store.Text(like.Op), store.Text(Storable(like.RunKey))}
-	if like.LoadID != 0 {
-		return where + " AND load_id = ?", append(args, store.Int(like.LoadID))
-	}
-	return where, args
-}
-
-// History returns, oldest first, the loads that like's input may repeat or go on with. Of those with its name,
-// that is the latest and any that are unfinished. Unless onlyLatest, it is also all that start as it may.
-func (l *Ledger) History(ctx context.Context, tx store.Tx, like Load, onlyLatest bool) ([]Load, error) {
-	named, name := kin(like, "name", store.Text(Storable(like.Name)))
-	wanted := "status = '" + string(Unfinished) + "' OR position = 1 AND open_length > 0" // whose first record may have grown
-	where, args := named+" AND ("+wanted+" OR id = (SELECT max(id + 0) FROM {loads} WHERE "+named+" AND records_read > 0))", slices.Concat(name, name)
-	if l.dialect.Rehearsing { // MySQL cannot name a temporary table twice, and one that is temporary has no history
-		where, args = named, name
-	}
-	if alike, first := kin(like, "first_digest", store.Int(int64(like.First))); !onlyLatest {
-		where, args = where+" OR "+alike, append(args, first...)
-	}
-	// An ORDER BY, like a plain max(id), would tempt the database to walk through all of the table's loads.
-	loads, err := l.loads(ctx, tx, where, args...)
-	slices.SortFunc(loads, func(a, b Load) int { return cmp.Compare(a.ID, b.ID) })
-	return loads, err
-}
-
-// Ending returns the loads of like's name that end with its last record.
-func (l *Ledger) Ending(ctx context.Context, tx store.Tx, like Load) ([]Load, error) {
-	where, args := kin(like, "name", store.Text(Storable(like.Name)))
-	return l.loads(ctx, tx, where+" AND last_digest = ? AND records_read > 0", append(args, store.Int(int64(like.Last)))...)
-}
-
 // HasRows reports whether, for all that loads under the run key know, the table must have rows.
 func (l *Ledger) HasRows(ctx context.Context, tx store.Tx, target, runKey string) (bool, error) {
 	latest, err := l.loads(ctx, tx, "target_table = ? AND (deleted > 0 OR inserted > 0 AND run_key = ?) AND "+counts+" ORDER BY id DESC LIMIT 1",
 		store.Text(target), store.Text(Storable(runKey)))
 	return len(latest) > 0 && latest[0].Deleted == 0, err
-}
-
-// Stamping returns the table's loads that have the load id, or have one and are unfinished.
-func (l *Ledger) Stamping(ctx context.Context, tx store.Tx, target string, loadID int64) ([]Load, error) {
-	return l.loads(ctx, tx, "target_table = ? AND load_id > 0 AND (load_id = ? OR status = ?) AND "+counts+" ORDER BY id",
-		store.Text(target), store.Int(loadID), store.Text(string(Unfinished)))
 }
 
 // Filter selects loads or rejects. Its zero parts select all.
@@ -192,11 +154,26 @@ func (l *Ledger) Serve(ctx context.Context, tx store.Tx, like Load) (id int64, e
 
 // Register stores a new load and gives it its id. The caller holds the target's lock.
 func (l *Ledger) Register(ctx context.Context, tx store.Tx, load *Load) error {
-	err := l.insert(ctx, tx, "{loads}", load.cells()[1:])
+	if err := l.insert(ctx, tx, "{loads}", load.cells()[1:]); err != nil {
+		return err
+	}
+	ids, err := l.newest(ctx, tx, load.Target, 1)
 	if err == nil {
-		load.ID, err = l.number(ctx, tx, "SELECT max(id) FROM {loads} WHERE target_table = ? AND "+ofFiles, store.Text(load.Target))
+		load.ID = ids[0]
 	}
 	return err
+}
+
+// newest returns the ids of the n loads that have just been registered, in order.
+func (l *Ledger) newest(ctx context.Context, tx store.Tx, target string, n int) (ids []int64, err error) {
+	answer, err := l.query(ctx, tx, "SELECT id FROM {loads} WHERE target_table = ? AND "+ofFiles+" ORDER BY id DESC LIMIT "+strconv.Itoa(n), store.Text(target))
+	if len(answer.Rows) < n {
+		return nil, missing(loadsTable, err)
+	}
+	for _, row := range slices.Backward(answer.Rows) {
+		ids = append(ids, row.Int(0))
+	}
+	return ids, err
 }
 
 // Discard removes a load that has written nothing, with its rejects, unless it has moved on.
@@ -216,13 +193,16 @@ func (l *Ledger) Abandon(ctx context.Context, tx store.Tx, load Load) error {
 // Forget makes the table's loads, except one, count no more, and closes their
 // rejects, which loading again would make anew.
 func (l *Ledger) Forget(ctx context.Context, tx store.Tx, target string, except int64) (loads, rejects int64, err error) {
-	forgotten := store.Text(string(Forgotten))
-	changed, err := l.query(ctx, tx, "UPDATE {loads} SET status = ?, version = version + 1, writer = 0 WHERE target_table = ? AND id <> ? AND "+ofFiles,
-		forgotten, store.Text(target), store.Int(except))
+	where := " WHERE target_table = ? AND id <> ? AND status IN (?, ?, ?)"
+	args := []store.Arg{store.Text(target), store.Int(except), store.Text(string(Unfinished)), store.Text(string(Finished)), store.Text(string(Abandoned))}
+	// From this on, none of them can add a reject.
+	changed, err := l.query(ctx, tx, "UPDATE {loads} SET version = version + 1, writer = 0"+where, args...)
 	if err != nil || changed.Affected == 0 {
 		return 0, 0, err
 	}
-	rejects, err = l.close(ctx, tx, "forgotten", "load_id IN (SELECT id FROM {loads} WHERE target_table = ? AND status = ?)", store.Text(target), forgotten)
+	if rejects, err = l.close(ctx, tx, "forgotten", "load_id IN (SELECT id FROM {loads}"+where+")", args...); err == nil {
+		err = l.exec(ctx, tx, "UPDATE {loads} SET status = '"+string(Forgotten)+"'"+where, args...)
+	}
 	return changed.Affected, rejects, err
 }
 

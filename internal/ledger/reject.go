@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/zeebo/xxh3"
@@ -47,23 +46,7 @@ func causeDigest(cause string) int64 { return int64(xxh3.HashString(Storable(cau
 
 // AddRejects stores rejects by the store's bulk path. Those with an ID keep it.
 func (l *Ledger) AddRejects(ctx context.Context, tx store.Tx, rejects []Reject) error {
-	if len(rejects) == 0 {
-		return nil
-	}
-	var reject Reject
-	cells := reject.cells()
-	table := tableOf(l.name(rejectsTable), cells)
-	first := 1
-	if rejects[0].ID != 0 {
-		first = 0
-	}
-	rows := &store.Rows{Columns: table.Columns[first:], Values: make([]value.Value, 0, len(rejects)*len(cells))}
-	for _, reject = range rejects {
-		for _, c := range cells[first:] {
-			rows.Values = append(rows.Values, c.get())
-		}
-	}
-	return InsertAll(ctx, tx, table, rows)
+	return addAll(ctx, l, tx, rejectsTable, rejects)
 }
 
 // InsertAll inserts rows that are not records, so that no refusal of them can pass for a record's.
@@ -108,7 +91,7 @@ func (f RejectFilter) where() (where string, args []store.Arg) {
 		where, args = where+" AND cause_digest = ?", append(args, store.Int(causeDigest(f.Cause)))
 	}
 	if f.IDs != nil {
-		where += " AND id IN (" + store.Join(f.IDs, ", ", func(id int64) string { return strconv.FormatInt(id, 10) }) + ")"
+		where += " AND " + idIn(f.IDs)
 	}
 	return where + " AND closed_at IS NULL", args
 }

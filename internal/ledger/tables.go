@@ -29,7 +29,8 @@ var tables = []*store.Table{
 	keyed(formatTable, 0, &store.Column{Name: "version", Type: integer, NotNull: true}),
 	keyed(targetsTable, 1,
 		&store.Column{Name: "target_table", Type: shortText, NotNull: true}, &store.Column{Name: "last_load_id", Type: integer, NotNull: true}),
-	indexed(tableOf(store.Name{Table: loadsTable}, new(Load).cells()), "target_table name", "target_table first_digest", "target_table id"),
+	indexed(tableOf(store.Name{Table: loadsTable}, new(Load).cells()), "target_table id", "target_table status load_id",
+		"target_table name run_key status id", "target_table first_digest run_key status", "target_table last_digest run_key"),
 	indexed(tableOf(store.Name{Table: rejectsTable}, new(Reject).cells()), "load_id id", "load_id cause_digest id closed_at line"),
 	indexed(seenDefinition(""), "expires_at"),
 	unique(tableOf(store.Name{Table: positionsTable}, new(Bookmark).cells()), "source part"),
@@ -106,6 +107,9 @@ func Ensure(ctx context.Context, tx store.Tx, d store.Dialect, schema string) (*
 		schema = ""
 	}
 	statements, err := Definition(ctx, tx, d, schema)
+	if !d.DDLCommits && err == nil {
+		statements = []string{strings.Join(statements, ";\n")}
+	}
 	for _, sql := range statements {
 		if _, err := tx.Query(ctx, sql); err != nil {
 			return nil, uninitialised(lostRace(err))

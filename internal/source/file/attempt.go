@@ -14,11 +14,12 @@ import (
 // attempt is one try at a load, from what the database says at its start.
 type attempt struct {
 	*Loader
-	dialect store.Dialect
-	db      store.Beginner
-	held    store.Tx // the one transaction, if the load is that
-	report  Report
-	assumes bool // that the input is new, and all else as Previous has it
+	dialect  store.Dialect
+	db       store.Beginner
+	held     store.Tx // the one transaction, if the load is that
+	report   Report
+	inBundle bool
+	assumes  bool // that the input is new, and all else as Previous has it
 
 	header []string
 	load   ledger.Load // to be registered, or as it is
@@ -32,7 +33,7 @@ type attempt struct {
 // whole reports whether the load is one transaction.
 func (a *attempt) whole() bool {
 	s := &a.Settings
-	return s.AllOrNothing() || s.DryRun || a.Input.stream != nil && s.RunKey == "" && s.LoadID == 0
+	return a.inBundle || s.AllOrNothing() || s.DryRun || a.Input.stream != nil && s.RunKey == "" && s.LoadID == 0
 }
 
 func (a *attempt) hold(ctx context.Context) (err error) {
@@ -165,13 +166,7 @@ func (a *attempt) end(ctx context.Context, err error) error {
 			return err
 		}
 		if err == nil || stopped && !stop.keepNothing && !a.Settings.AllOrNothing() && a.report.Read > 0 {
-			failure := engine.RunPreCommit(ctx, a.held, a.Settings.PreCommit)
-			if failure == nil {
-				failure = a.publisher.Seal(ctx, a.held)
-			}
-			if failure == nil {
-				failure = a.held.Commit(context.WithoutCancel(ctx))
-			}
+			failure := a.commitHeld(ctx)
 			if failure == nil {
 				return err
 			}
@@ -190,4 +185,14 @@ func (a *attempt) end(ctx context.Context, err error) error {
 	_ = store.Transact(tidy, a.Pool, func(tx store.Tx) error { return a.ledger.Discard(tidy, tx, a.report.Load) })
 	a.report.Tally = ledger.Tally{}
 	return err
+}
+
+func (a *attempt) commitHeld(ctx context.Context) error {
+	if err := engine.RunPreCommit(ctx, a.held, a.Settings.PreCommit); err != nil {
+		return err
+	}
+	if err := a.publisher.Seal(ctx, a.held); err != nil {
+		return err
+	}
+	return a.held.Commit(context.WithoutCancel(ctx))
 }

@@ -37,23 +37,37 @@ type Previous struct {
 	name   string
 	table  *store.Table
 	ledger *ledger.Ledger
+	bundle int // how many files the next may have
 }
 
 // try makes one attempt, and a second if the first has only failed on what it assumed.
 func (l *Loader) try(ctx context.Context) (Report, error) {
-	a := &attempt{Loader: l, db: l.Pool, dialect: l.Pool.Dialect()}
-	if l.Previous == nil || l.Settings.DryRun || l.Input.stream != nil {
-		err := a.run(ctx)
+	a := l.attempt()
+	err := a.run(ctx)
+	if !l.remembers() {
 		return a.report, err
 	}
-	a.assumes = l.Previous.table != nil && l.Previous.name == l.Settings.Table
-	err := a.run(ctx)
 	if *l.Previous = (Previous{}); err == nil && a.plan != nil && a.history == nil {
-		*l.Previous = Previous{l.Settings.Table, a.plan.Table, a.ledger}
+		*l.Previous = Previous{name: l.Settings.Table, table: a.plan.Table, ledger: a.ledger}
 	} else if err != nil && a.assumes && a.report.Read == 0 && !store.IsTransient(err) && ctx.Err() == nil {
 		return l.try(ctx)
 	}
 	return a.report, err
+}
+
+func (l *Loader) remembers() bool {
+	return l.Previous != nil && !l.Settings.DryRun && l.Input.stream == nil
+}
+
+func (l *Loader) attempt() *attempt {
+	assumes := l.remembers() && l.Previous.table != nil && l.Previous.name == l.Settings.Table
+	return &attempt{Loader: l, db: l.Pool, dialect: l.Pool.Dialect(), assumes: assumes}
+}
+
+// noted adds to a report what has been learnt of the input.
+func (l *Loader) noted(report Report) Report {
+	report.Notes = slices.Concat(report.Notes, l.Input.Notes(), l.spelling.notes)
+	return report
 }
 
 // Report is what a load did. Its counts cover the whole load, across restarts.
@@ -98,7 +112,8 @@ func (l *Loader) Run(ctx context.Context) (report Report, err error) {
 			}
 			return err
 		})
-		report.Created, report.Columns, report.Notes = created.Created, created.Columns, slices.Concat(report.Notes, l.Input.Notes(), l.spelling.notes)
+		report = l.noted(report)
+		report.Created, report.Columns = created.Created, created.Columns
 		if l.settlesAfter(err) {
 			continue
 		}

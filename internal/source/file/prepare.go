@@ -36,7 +36,6 @@ func (a *attempt) survey(ctx context.Context) (*store.Table, error) {
 // prepare makes the tables ready and registers the load, under the table's lock.
 // If anything is wrong with the command, tx leaves no trace.
 func (a *attempt) prepare(ctx context.Context, tx store.Tx, wanted *store.Table) (err error) {
-	s := &a.Settings
 	if a.ledger == nil {
 		if a.ledger, err = ledger.Ensure(ctx, tx, a.dialect, a.LedgerSchema); err != nil {
 			return err
@@ -80,21 +79,25 @@ func (a *attempt) prepare(ctx context.Context, tx store.Tx, wanted *store.Table)
 			return err
 		}
 	}
+	if err := a.bind(ctx, tx, table); err != nil {
+		return err
+	}
+	return a.register(ctx, tx, now.blank)
+}
+
+// bind makes the plan, and finds what else the load writes to.
+func (a *attempt) bind(ctx context.Context, tx store.Tx, table *store.Table) (err error) {
+	s := &a.Settings
 	if a.plan, err = s.Bind(ctx, tx, table, a.header, a.dialect); err != nil {
 		return err
 	}
 	if err := a.checkTables(ctx, tx); err != nil {
 		return err
 	}
-	if a.publisher, err = a.ledger.Publisher(ctx, tx, a.plan, ledger.NewWriter()); err != nil {
-		return err
+	if a.publisher, err = a.ledger.Publisher(ctx, tx, a.plan, ledger.NewWriter()); err == nil && s.ExceptionTable != "" {
+		a.exceptions, err = ledger.OpenExceptions(ctx, tx, a.dialect, store.ParseName(s.ExceptionTable), table)
 	}
-	if s.ExceptionTable != "" {
-		if a.exceptions, err = ledger.OpenExceptions(ctx, tx, a.dialect, store.ParseName(s.ExceptionTable), table); err != nil {
-			return err
-		}
-	}
-	return a.register(ctx, tx, now.blank)
+	return err
 }
 
 func (a *attempt) checkTables(ctx context.Context, tx store.Tx) (err error) {

@@ -107,6 +107,9 @@ func (a *attempt) describeInput(ctx context.Context) (empty bool, err error) {
 	if ledger.Owns(store.ParseName(s.Table).Table) {
 		return false, document.Mistaken(s.Table, "names that start with %s are Rowdock's own; choose another with --table", ledger.Prefix)
 	}
+	if len(ledger.Storable(s.RunKey)) > ledger.MaxRunKey {
+		return false, document.Mistaken("", "--run-key is longer than %d bytes; give a shorter one", ledger.MaxRunKey)
+	}
 	reader, err := a.Input.Records(ctx, s.Reading)
 	if err != nil {
 		return false, err

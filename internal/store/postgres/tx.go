@@ -37,6 +37,7 @@ func (t *tx) Commit(ctx context.Context) (err error) {
 		err = t.commit(ctx)
 	} else if t.pending = append(t.pending, "SET CONSTRAINTS ALL IMMEDIATE", "RELEASE "+t.savepoint); t.mayDefer {
 		_, err = t.exec(ctx, "")
+		t.mayDefer = err != nil
 	}
 	t.ended = err == nil
 	return classify(err, t.used)
@@ -49,6 +50,7 @@ func (t *tx) Rollback() {
 	t.ended = true
 	if t.savepoint != "" {
 		t.pending = append(t.pending, "ROLLBACK TO "+t.savepoint, "RELEASE "+t.savepoint)
+		t.mayDefer = true // checks that it has made are due again
 		return
 	}
 	if t.pending = nil; t.pg.TxStatus() != 'I' {
