@@ -125,6 +125,7 @@ linters:
             - github.com/rowdock/rowdock/internal/format/json$
             - github.com/rowdock/rowdock/internal/ledger$
             - github.com/rowdock/rowdock/internal/record$
+            - github.com/rowdock/rowdock/internal/spool$
             - github.com/rowdock/rowdock/internal/store$
             - github.com/rowdock/rowdock/internal/value$
         file:

@@ -30,6 +30,7 @@ func (a *app) rejectsCommand() *cobra.Command {
 
 func (c *rejectsCommand) command(use, short string, do func(context.Context, books, rejects.Selection) error) *cobra.Command {
 	return &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error {
+		collectForLoads()
 		return c.withBooks(command.Context(), c.table, func(b books) error {
 			c.filter.Target = b.target
 			return do(command.Context(), b, rejects.Selection{DB: b.Pool, Ledger: b.Ledger, Filter: c.filter, Outage: c.outwait()})

@@ -145,8 +145,10 @@ func (r *Reader) openText(raw *bufio.Reader, o Options) (err error) {
 			return err
 		}
 	}
-	if err := refuseForeign(text.start); err != nil && o.Format != XML && o.CSV.Columns.Names == nil {
-		return err
+	if o.Format != XML && o.CSV.Columns.Names == nil {
+		if err := refuseForeign(text.start); err != nil {
+			return err
+		}
 	}
 	if o.Format == "" {
 		r.Format = sniff(text.start, r.Format, o)

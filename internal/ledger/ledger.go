@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -135,6 +136,11 @@ func (l *Ledger) LastLoadID(ctx context.Context, tx store.Tx, target string) (in
 	return l.number(ctx, tx, "SELECT last_load_id FROM {tables} WHERE target_table = ?", store.Text(target))
 }
 
+// idIn spells the condition for some ids, which mostly follow each other.
 func idIn(ids []int64) string {
+	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
+	if last := len(ids) - 1; last > 0 && ids[last]-ids[0] == int64(last) {
+		return fmt.Sprintf("id BETWEEN %d AND %d", ids[0], ids[last])
+	}
 	return "id IN (" + store.Join(ids, ", ", func(id int64) string { return strconv.FormatInt(id, 10) }) + ")"
 }

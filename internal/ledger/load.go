@@ -200,7 +200,15 @@ func (l *Ledger) Forget(ctx context.Context, tx store.Tx, target string, except 
 	if err != nil || changed.Affected == 0 {
 		return 0, 0, err
 	}
-	if rejects, err = l.close(ctx, tx, "forgotten", "load_id IN (SELECT id FROM {loads}"+where+")", args...); err == nil {
+	// In an UPDATE, MariaDB would try this subquery on every reject.
+	open, err := l.query(ctx, tx, "SELECT DISTINCT load_id FROM {rejects} WHERE closed_at IS NULL AND load_id IN (SELECT id FROM {loads}"+where+")", args...)
+	for _, row := range open.Rows {
+		closed, err := l.close(ctx, tx, "forgotten", "load_id = ?", store.Int(row.Int(0)))
+		if rejects += closed; err != nil {
+			return 0, 0, err
+		}
+	}
+	if err == nil {
 		err = l.exec(ctx, tx, "UPDATE {loads} SET status = '"+string(Forgotten)+"'"+where, args...)
 	}
 	return changed.Affected, rejects, err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -97,10 +98,34 @@ func (f RejectFilter) where() (where string, args []store.Arg) {
 }
 
 // Rejects returns the next open rejects after an id, in order.
+const pageRejects, pageBytes = 10_000, 4 << 20
+
+// Rejects returns the next open rejects after an id, in order.
 func (l *Ledger) Rejects(ctx context.Context, tx store.Tx, f RejectFilter, after int64) ([]Reject, error) {
-	const pageRejects, pageBytes = 5000, 4 << 20
 	where, args := f.where()
 	return selectPage[Reject](ctx, l, tx, "raw", cmp.Or(f.Page, pageRejects), pageBytes, "{rejects} WHERE "+where+" AND id > ? ORDER BY id", append(args, store.Int(after))...)
+}
+
+// RejectPages divides all such rejects into pages, and returns the last id of each. Asked for
+// one page after another, a database without fresh statistics would sort all the rest each time.
+func (l *Ledger) RejectPages(ctx context.Context, tx store.Tx, f RejectFilter) (ends []int64, err error) {
+	where, args := f.where()
+	query := store.Select{Parts: store.SplitAtMarks(l.spell.Replace("SELECT id, length(raw) FROM {rejects} WHERE "+where+" ORDER BY id"), len(args)), Args: args}
+	var rejects, bytes int64
+	err = tx.Select(ctx, query, func(_ []*store.Column, row store.Row) error {
+		if len(ends) == 0 || rejects == pageRejects || bytes >= pageBytes {
+			ends, rejects, bytes = append(ends, 0), 0, 0
+		}
+		ends[len(ends)-1], rejects, bytes = row.Int(0), rejects+1, bytes+row.Int(1)
+		return nil
+	})
+	return ends, err
+}
+
+// RejectsUpTo returns those of such a page that are still open and come after an id, in order.
+func (l *Ledger) RejectsUpTo(ctx context.Context, tx store.Tx, f RejectFilter, after, end int64) ([]Reject, error) {
+	where, args := f.where()
+	return selectAll[Reject](ctx, l, tx, "{rejects} WHERE "+where+" AND id > ? AND id <= ? ORDER BY id", append(args, store.Int(after), store.Int(end))...)
 }
 
 // LoadsOf returns the loads that have such rejects, oldest first.
@@ -148,18 +173,26 @@ func (l *Ledger) Drop(ctx context.Context, tx store.Tx, f RejectFilter) (int64, 
 	return l.close(ctx, tx, "dropped", where, args...)
 }
 
-// Replace stores open rejects anew: closed, or with another reason.
-func (l *Ledger) Replace(ctx context.Context, tx store.Tx, rejects []Reject) error {
-	var f RejectFilter
+// Settle stores what a retry has made of open rejects: a Resolution, or another reason.
+func (l *Ledger) Settle(ctx context.Context, tx store.Tx, rejects []Reject) error {
+	var open []Reject
+	ids := map[string][]int64{}
 	for _, reject := range rejects {
-		f.IDs = append(f.IDs, reject.ID)
+		if ids[reject.Resolution] = append(ids[reject.Resolution], reject.ID); reject.Resolution == "" {
+			open = append(open, reject)
+		}
 	}
-	where, _ := f.where()
-	answer, err := l.query(ctx, tx, "DELETE FROM {rejects} WHERE "+where)
-	if err != nil {
-		return err
-	} else if answer.Affected != int64(len(rejects)) {
-		return ErrOvertaken
+	for _, resolution := range slices.Sorted(maps.Keys(ids)) {
+		var found store.Answer
+		var err error
+		if resolution == "" {
+			found, err = l.query(ctx, tx, "DELETE FROM {rejects} WHERE closed_at IS NULL AND "+idIn(ids[resolution]))
+		} else {
+			found.Affected, err = l.close(ctx, tx, resolution, idIn(ids[resolution]))
+		}
+		if err != nil || found.Affected != int64(len(ids[resolution])) {
+			return cmp.Or(err, ErrOvertaken)
+		}
 	}
-	return l.AddRejects(ctx, tx, rejects)
+	return l.AddRejects(ctx, tx, open)
 }

@@ -63,9 +63,16 @@ func (r Row) Clone() Row {
 	if len(r) == 0 {
 		return nil
 	}
-	clone := make(Row, len(r))
+	size := 0
+	for _, text := range r {
+		size += len(text)
+	}
+	clone, all := make(Row, len(r)), make([]byte, 0, size)
 	for i, text := range r {
-		clone[i] = slices.Clone(text)
+		if start := len(all); text != nil {
+			all = append(all, text...)
+			clone[i] = slices.Clip(all[start:])
+		}
 	}
 	return clone
 }

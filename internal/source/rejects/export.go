@@ -3,16 +3,19 @@ package rejects
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
+	"encoding/binary"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/rowdock/rowdock/internal/document"
 	"github.com/rowdock/rowdock/internal/format"
 	"github.com/rowdock/rowdock/internal/ledger"
 	"github.com/rowdock/rowdock/internal/record"
+	"github.com/rowdock/rowdock/internal/spool"
 	"github.com/rowdock/rowdock/internal/value"
 )
 
@@ -44,28 +47,17 @@ func (s Selection) Export(ctx context.Context, w io.Writer, as format.Name) (cou
 		return s.Each(ctx, func(r ledger.Reject) error {
 			if p := parsers[r.Load]; p != nil { // or its load began after the export
 				visit(exported(r, p.reject(r)))
+				count++
 			}
 			return nil
 		})
 	}
-
-	out := bufio.NewWriter(w) // which keeps a write's error for Flush
-	var line []byte
-	spell := spellJSON
-	if as != format.JSONLines {
-		columns := &names{list: []string{idField}}
-		if err := each(func(p parsed) { columns.numbers(p) }); err != nil {
-			return 0, err
-		}
-		spell = columns.spellCSV
-		_, _ = out.Write(columns.csvHeader())
+	write := writeCSV
+	if as == format.JSONLines {
+		write = writeJSON
 	}
-	err = each(func(p parsed) {
-		line = append(spell(line[:0], p), '\n')
-		_, _ = out.Write(line)
-		count++
-	})
-	if err != nil {
+	out := bufio.NewWriterSize(w, 64<<10) // which keeps a write's error for Flush
+	if err := write(out, each); err != nil {
 		return 0, err
 	}
 	return count, out.Flush()
@@ -79,18 +71,53 @@ func exported(r ledger.Reject, p parsed) parsed {
 	return parsed{fields: slices.Concat([]field{id}, p.fields, []field{reason})}
 }
 
-func spellJSON(dst []byte, p parsed) []byte {
+func writeJSON(out *bufio.Writer, each func(func(parsed)) error) error {
 	var b record.Batch
-	new(names).put(&b, 0, p)
-	return document.AppendJSON(dst, &b, 0)
+	var fields names
+	return each(func(p parsed) {
+		if b.Reset(); len(fields.list) > record.MaxNames {
+			fields = names{}
+		}
+		fields.put(&b, 0, p)
+		_, _ = out.Write(append(document.AppendJSON(out.AvailableBuffer(), &b, 0), '\n'))
+	})
 }
 
-func (n *names) csvHeader() []byte {
+// writeCSV keeps the lines in a temporary file until the last has shown which columns there are.
+func writeCSV(out *bufio.Writer, each func(func(parsed)) error) error {
+	file, err := spool.New()
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	columns, kept := &names{list: []string{idField}}, bufio.NewWriterSize(file, 64<<10)
+	var line []byte
+	var sizes [2]uint32 // of a line, in bytes and in cells
+	err = each(func(p parsed) {
+		line = columns.spellCSV(line[:0], p)
+		_ = binary.Write(kept, binary.NativeEndian, []uint32{uint32(len(line)), uint32(len(columns.list))})
+		_, _ = kept.Write(line)
+	})
+	if err = cmp.Or(err, kept.Flush()); err != nil {
+		return err
+	}
+
 	var header parsed
-	for _, name := range n.list {
+	for _, name := range columns.list {
 		header.fields = append(header.fields, field{name, []byte(name), value.Bare})
 	}
-	return append(n.spellCSV(nil, header), '\n')
+	_, _ = out.Write(append(columns.spellCSV(nil, header), '\n'))
+	for lines := bufio.NewReaderSize(io.NewSectionReader(file, 0, file.Size()), 64<<10); err == nil; {
+		if err = binary.Read(lines, binary.NativeEndian, sizes[:]); err == nil {
+			line = slices.Grow(line[:0], int(sizes[0]))[:sizes[0]]
+			_, err = io.ReadFull(lines, line)
+			_, _ = out.Write(append(append(line, strings.Repeat(",", len(columns.list)-int(sizes[1]))...), '\n'))
+		}
+	}
+	if err == io.EOF {
+		return nil
+	}
+	return err
 }
 
 func (n *names) spellCSV(dst []byte, p parsed) []byte {
@@ -111,15 +138,16 @@ func (n *names) spellCSV(dst []byte, p parsed) []byte {
 		}
 		cells[numbers[i]] = text
 	}
-	return append(dst, bytes.Join(cells, []byte(","))...)
+	for _, cell := range cells {
+		dst = append(append(dst, cell...), ',')
+	}
+	return dst[:len(dst)-1]
 }
-
-var (
-	formula      = regexp.MustCompile(`^'*[-=+@\t\r]`)
-	signedNumber = regexp.MustCompile(`^'*-[0-9.]*$`)
-)
 
 // isFormula reports whether a spreadsheet might run text, were it not for an
 // apostrophe in front. Apostrophes do not change the answer, so one can always
 // be added and taken off again.
-func isFormula(text []byte) bool { return formula.Match(text) && !signedNumber.Match(text) }
+func isFormula(text []byte) bool {
+	text = bytes.TrimLeft(text, "'")
+	return len(text) > 0 && strings.IndexByte("-=+@\t\r", text[0]) >= 0 && (text[0] != '-' || len(bytes.TrimLeft(text[1:], "0123456789.")) > 0)
+}

@@ -100,10 +100,15 @@ type names struct {
 	list    []string
 	places  map[string][]int // in list[:indexed]
 	indexed int
+
+	last        []field // of the record before, whose names the next mostly has
+	lastNumbers []int
 }
 
 func (n *names) numbers(p parsed) []int {
-	if n.places == nil {
+	if slices.EqualFunc(p.fields, n.last, func(a, b field) bool { return a.name == b.name }) {
+		return n.lastNumbers
+	} else if n.places == nil {
 		n.places = map[string][]int{}
 	}
 	numbers, times := make([]int, len(p.fields)), make(map[string]int, len(p.fields))
@@ -115,6 +120,7 @@ func (n *names) numbers(p parsed) []int {
 		numbers[i] = n.places[f.name][times[f.name]]
 		times[f.name]++
 	}
+	n.last, n.lastNumbers = p.fields, numbers
 	return numbers
 }
 

@@ -72,6 +72,7 @@ type source struct {
 	table     store.Name
 	publisher *ledger.Publisher
 
+	ends     []int64         // of the pages that are left
 	done     int64           // the last reject whose retry is committed
 	page     []ledger.Reject // the next to hand out; one page is one run of the engine
 	retried  []ledger.Reject // those handed out and not yet committed
@@ -80,7 +81,11 @@ type source struct {
 }
 
 // finish starts again from what the database says whenever the load or its table has been changed by others.
-func (s *source) finish(ctx context.Context, retry engine.Retry) error {
+func (s *source) finish(ctx context.Context, retry engine.Retry) (err error) {
+	s.open.Outage = retry
+	if s.ends, err = s.open.pages(ctx); err != nil {
+		return err
+	}
 	for changes := 0; ; {
 		err := retry.Do(ctx, func() error { return s.run(ctx, retry) })
 		if errors.Is(err, store.ErrSchemaChanged) && changes < store.MaxChanges {
@@ -92,7 +97,7 @@ func (s *source) finish(ctx context.Context, retry engine.Retry) error {
 }
 
 func (s *source) run(ctx context.Context, retry engine.Retry) error {
-	for {
+	for len(s.ends) > 0 {
 		var plan *document.Plan
 		var read []ledger.Reject
 		err := store.Transact(ctx, s.open.DB, func(tx store.Tx) error {
@@ -102,15 +107,18 @@ func (s *source) run(ctx context.Context, retry engine.Retry) error {
 				return err
 			}
 			s.Cursor = s.open.Ledger.Cursor(load)
-			if read, err = s.open.Ledger.Rejects(ctx, tx, s.open.Filter, s.done); len(read) == 0 {
+			if read, err = s.open.Ledger.RejectsUpTo(ctx, tx, s.open.Filter, s.done, s.ends[0]); len(read) == 0 {
 				return err
 			}
 			read = s.take(read)
 			plan, err = s.bind(ctx, tx)
 			return err
 		})
-		if err != nil || len(read) == 0 {
+		if err != nil {
 			return err
+		} else if len(read) == 0 {
+			s.done, s.ends = s.ends[0], s.ends[1:]
+			continue
 		}
 		e := engine.Engine{
 			DB: s.open.DB, Dialect: s.retry.Dialect, Plan: plan, Source: s, Retry: retry,
@@ -121,6 +129,7 @@ func (s *source) run(ctx context.Context, retry engine.Retry) error {
 		}
 		s.done = read[len(read)-1].ID
 	}
+	return nil
 }
 
 // take makes the page of those rejects that are to be retried, and parses them. It returns
@@ -234,15 +243,15 @@ func (s *source) Record(ctx context.Context, tx store.Tx, span engine.Span) erro
 		case document.Rejected:
 			rejects[i].Fault = *outcome.Reason
 		case document.Skipped:
-			rejects[i].ClosedAt, rejects[i].Resolution = time.Now(), "skipped"
+			rejects[i].Resolution = "skipped"
 		default:
-			rejects[i].ClosedAt, rejects[i].Resolution = time.Now(), "written"
+			rejects[i].Resolution = "written"
 		}
 	}
 	if err := s.Advance(ctx, tx, next); err != nil {
 		return err
 	}
-	if err := s.Replace(ctx, tx, rejects); err != nil {
+	if err := s.Settle(ctx, tx, rejects); err != nil {
 		return err
 	}
 	if err := s.publisher.Add(ctx, tx, span.Batch, span.From, span.To); err != nil {

@@ -1,7 +1,10 @@
 package rejects
 
 import (
+	"cmp"
 	"context"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/rowdock/rowdock/internal/engine"
 	"github.com/rowdock/rowdock/internal/ledger"
@@ -29,25 +32,33 @@ func (s Selection) loads(ctx context.Context) (loads []ledger.Load, err error) {
 	return loads, err
 }
 
-func (s Selection) page(ctx context.Context, after int64) (page []ledger.Reject, err error) {
+func (s Selection) pages(ctx context.Context) (ends []int64, err error) {
 	err = s.Look(ctx, func(tx store.Tx) (err error) {
-		page, err = s.Ledger.Rejects(ctx, tx, s.Filter, after)
+		ends, err = s.Ledger.RejectPages(ctx, tx, s.Filter)
 		return err
 	})
-	return page, err
+	return ends, err
 }
 
-// Each visits the rejects in order.
+// Each visits the rejects in order, while the next page is read.
 func (s Selection) Each(ctx context.Context, visit func(ledger.Reject) error) error {
-	for after := int64(0); ; {
-		page, err := s.page(ctx, after)
-		for _, reject := range page {
-			if after = reject.ID; err == nil {
-				err = visit(reject)
-			}
+	ends, err := s.pages(ctx)
+	var page, next []ledger.Reject
+	for n, after := 0, int64(0); err == nil && n <= len(ends); n, page = n+1, next {
+		var reading errgroup.Group
+		if n < len(ends) {
+			reading.Go(func() error {
+				defer func() { after = ends[n] }()
+				return s.Look(ctx, func(tx store.Tx) (err error) {
+					next, err = s.Ledger.RejectsUpTo(ctx, tx, s.Filter, after, ends[n])
+					return err
+				})
+			})
 		}
-		if err != nil || len(page) == 0 {
-			return err
+		for i := 0; i < len(page) && err == nil; i++ {
+			err = visit(page[i])
 		}
+		err = cmp.Or(reading.Wait(), err)
 	}
+	return err
 }

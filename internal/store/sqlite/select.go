@@ -41,7 +41,7 @@ func (t *tx) Select(ctx context.Context, q store.Select, visit func([]*store.Col
 		for _, i := range untyped {
 			columns[i].Type.Kind = storedKinds[stmt.ColumnType(i)]
 		}
-		if err := visit(columns, readRow(stmt, 0)); err != nil {
+		if err := visit(columns, t.readRow(stmt, 0)); err != nil {
 			return err
 		}
 	}

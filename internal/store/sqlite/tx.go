@@ -18,6 +18,8 @@ type conn struct {
 	db         *sqlite3.Conn
 	statements map[string]*sqlite3.Stmt
 	spelled    [2]arguments // for the rows being written, and the next
+	row        store.Row
+	rowText    []byte
 	shelf      *shelf
 	readOnly   bool
 
@@ -175,29 +177,32 @@ func (c *conn) bindArgs(stmt *sqlite3.Stmt, args []store.Arg) error {
 func (c *conn) rowsOf(stmt *sqlite3.Stmt, args []store.Arg) (rows []store.Row, err error) {
 	err = c.bindArgs(stmt, args)
 	for err == nil && stmt.Step() {
-		rows = append(rows, readRow(stmt, 0))
+		rows = append(rows, c.readRow(stmt, 0).Clone())
 	}
 	return rows, errors.Join(err, stmt.Reset(), stmt.ClearBindings())
 }
 
-// readRow returns a statement's columns from first on.
-func readRow(stmt *sqlite3.Stmt, first int) (row store.Row) {
-	columns := stmt.ColumnCount()
-	row = slices.Grow(row, columns-first)
-	for i := first; i < columns; i++ {
-		var text []byte
+// readRow returns a statement's columns from first on. They last until it is called again.
+func (c *conn) readRow(stmt *sqlite3.Stmt, first int) store.Row {
+	c.row, c.rowText = c.row[:0], slices.Grow(c.rowText[:0], 1)
+	for i, columns := first, stmt.ColumnCount(); i < columns; i++ {
+		start := len(c.rowText)
 		switch stmt.ColumnType(i) {
 		case sqlite3.NULL:
+			c.row = append(c.row, nil)
+			continue
+		case sqlite3.INTEGER:
+			c.rowText = strconv.AppendInt(c.rowText, stmt.ColumnInt64(i), 10)
 		case sqlite3.BLOB:
-			text = (&value.Type{Kind: value.Bytes}).AppendText(nil, value.OfBytes(stmt.ColumnRawBlob(i)))
+			c.rowText = (&value.Type{Kind: value.Bytes}).AppendText(c.rowText, value.OfBytes(stmt.ColumnRawBlob(i)))
 		case sqlite3.FLOAT:
-			text = strconv.AppendFloat(nil, stmt.ColumnFloat(i), 'g', -1, 64)
+			c.rowText = strconv.AppendFloat(c.rowText, stmt.ColumnFloat(i), 'g', -1, 64)
 		default:
-			text = append([]byte{}, stmt.ColumnRawText(i)...)
+			c.rowText = append(c.rowText, stmt.ColumnRawText(i)...)
 		}
-		row = append(row, text)
+		c.row = append(c.row, slices.Clip(c.rowText[start:]))
 	}
-	return row
+	return c.row
 }
 
 func (t *tx) Run(ctx context.Context, st *store.Statement) (result store.Result, err error) {

@@ -170,7 +170,7 @@ func (w *writer) one(stmt *sqlite3.Stmt, row int32, args []store.Arg) error {
 	if stmt.ColumnCount() > 0 {
 		hits := len(w.result.Hits)
 		for stmt.Step() {
-			w.result.Hits = append(w.result.Hits, store.Hit{Row: row, Mark: int32(stmt.ColumnInt(0)), Values: readRow(stmt, 1)})
+			w.result.Hits = append(w.result.Hits, store.Hit{Row: row, Mark: int32(stmt.ColumnInt(0)), Values: w.readRow(stmt, 1).Clone()})
 		}
 		err := stmt.Reset()
 		if err == nil && w.Verb == store.Insert && len(w.result.Hits) == hits {
