@@ -1,9 +1,11 @@
 package rejects
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/csv"
 	"encoding/json"
+	"errors"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -36,9 +38,7 @@ func TestExportsAreValidAndReadBackUnchanged(t *testing.T) {
 	for range 500 {
 		original := awkward(random)
 		out := exported(ledger.Reject{ID: 7, Fault: record.Fault{Message: "why"}}, original)
-		columns := &names{}
-		columns.numbers(out)
-		files := map[string][]byte{"fix.csv": columns.spellCSV(columns.csvHeader(), out), "fix.jsonl": spellJSON(nil, out)}
+		files := map[string][]byte{"fix.csv": written(t, writeCSV, out), "fix.jsonl": written(t, writeJSON, out)}
 
 		rows, err := csv.NewReader(bytes.NewReader(files["fix.csv"])).ReadAll()
 		var object map[string]any
@@ -85,5 +85,28 @@ func TestEditsNeedTheirIDs(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", content, err, want)
 		}
+	}
+}
+
+func written(t *testing.T, write func(*bufio.Writer, func(func(parsed)) error) error, records ...parsed) []byte {
+	var text bytes.Buffer
+	out := bufio.NewWriter(&text)
+	err := write(out, func(visit func(parsed)) error {
+		for _, p := range records {
+			visit(p)
+		}
+		return nil
+	})
+	if err = errors.Join(err, out.Flush()); err != nil {
+		t.Fatal(err)
+	}
+	return text.Bytes()
+}
+
+func TestEarlierLinesGetTheColumnsOfLaterOnes(t *testing.T) {
+	id, a, b := field{idField, []byte("1"), value.Number}, field{"a", []byte("x\ny"), value.String}, field{"b", []byte("z"), value.String}
+	got := written(t, writeCSV, parsed{fields: []field{id, a}}, parsed{fields: []field{id, b}})
+	if want := "_reject_id,a,b\n1,\"x\ny\",\n1,,z\n"; string(got) != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
