@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 )
 
 // Inbox holds the messages that are received and not yet confirmed, in order.
@@ -42,7 +43,9 @@ func sizeOf(deliveries []*Delivery) (size int) {
 
 // Add takes messages. It never waits, so that whatever a session has received is seen by Tend.
 func (in *Inbox) Add(deliveries ...*Delivery) {
+	now := time.Now()
 	for _, d := range deliveries {
+		d.ReceivedAt = now
 		in.prepare(d)
 	}
 	in.mu.Lock()

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
-	"time"
 
 	"github.com/rowdock/rowdock/internal/config"
 	"github.com/rowdock/rowdock/internal/document"
@@ -29,7 +28,7 @@ type preparer struct {
 }
 
 func (p *preparer) prepare(d *Delivery) {
-	if d.Types, d.ReceivedAt = p.Types, time.Now(); d.Void || d.Fault != nil {
+	if d.Types = p.Types; d.Void || d.Fault != nil {
 		return
 	}
 	if p.Mirrors() {

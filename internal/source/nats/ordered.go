@@ -84,7 +84,7 @@ func (r *reader) fit(ctx context.Context, p *broker.Part) error {
 func (o *ordered) Receive(ctx context.Context, in *broker.Inbox) error {
 	for {
 		before := o.stream.CachedInfo().State
-		full, err := o.pull(ctx, in, func(all []received) error { return o.take(ctx, in, all) })
+		full, err := o.pull(ctx, in, orderedPull, func(all []received) error { return o.take(ctx, in, all) })
 		if err == nil && !full {
 			err = o.passOver(ctx, in, before)
 		}
@@ -99,8 +99,8 @@ func (o *ordered) take(ctx context.Context, in *broker.Inbox, all []received) er
 	defer func() { in.Add(taken...) }()
 	checked := false
 	for _, m := range all {
-		sequence := int64(m.Sequence.Stream)
-		if m.Sequence.Consumer != o.received.Add(1) || sequence < o.next {
+		sequence := int64(m.sequence)
+		if m.ordinal != o.received.Add(1) || sequence < o.next {
 			return broker.ErrReopen
 		}
 		// Filters and single deletions leave gaps too. If the first is one of those, so are the later ones.
@@ -111,7 +111,7 @@ func (o *ordered) take(ctx context.Context, in *broker.Inbox, all []received) er
 			checked = true
 		}
 		o.next = sequence + 1
-		m.Part, m.Next, m.Proof = o.part, o.next, m.Timestamp.UnixNano()
+		m.Part, m.Next, m.Proof = o.part, o.next, m.Time.UnixNano()
 		taken = append(taken, m.Delivery)
 	}
 	return nil

@@ -103,11 +103,11 @@ func (l *link) named(ctx context.Context) (jetstream.Consumer, error) {
 
 func (q *queue) Receive(ctx context.Context, in *broker.Inbox) (err error) {
 	for err == nil {
-		_, err = q.pull(ctx, in, func(all []received) error {
+		_, err = q.pull(ctx, in, queuePull, func(all []received) error {
 			taken := make([]*broker.Delivery, len(all))
 			for i, m := range all {
 				// The time tells it from a message that has its sequence in a later stream of that name.
-				m.ID, m.Receipt = m.Position+" "+strconv.FormatInt(m.Timestamp.UnixNano(), 10), m.ackSubject
+				m.ID, m.Receipt = m.Position+" "+strconv.FormatInt(m.Time.UnixNano(), 10), m.ackSubject
 				taken[i] = m.Delivery
 			}
 			in.Add(taken...)

@@ -26,17 +26,20 @@ type reader struct {
 // received is a message, and what the server says of it.
 type received struct {
 	*broker.Delivery
-	*jetstream.MsgMetadata
-	ackSubject string
+	ackSubject        string
+	sequence, ordinal uint64 // in the stream, and among those that the consumer has sent
 }
 
+// The most messages in one request. A queue leaves more for other instances.
+const orderedPull, queuePull = 16384, 4096
+
 // pull makes one request for messages, and passes them on as they come. It reports whether it got all that it asked for.
-func (r *reader) pull(ctx context.Context, in *broker.Inbox, take func([]received) error) (full bool, err error) {
+func (r *reader) pull(ctx context.Context, in *broker.Inbox, count int, take func([]received) error) (full bool, err error) {
 	if err := in.Room(ctx); err != nil {
 		return false, err
 	}
 	limits := r.consumer.CachedInfo().Config
-	count, size, wait := 4096, max(8<<20, 2*int(r.conn.MaxPayload())), time.Second
+	size, wait := max(8<<20, 2*int(r.conn.MaxPayload())), time.Second
 	count, size, wait = min(count, cmp.Or(limits.MaxRequestBatch, count)), min(size, cmp.Or(limits.MaxRequestMaxBytes, size)), min(wait, cmp.Or(limits.MaxRequestExpires, wait))
 	batch, err := r.consumer.Fetch(count, jetstream.FetchMaxBytes(size), jetstream.FetchMaxWait(wait))
 	for err == nil {
@@ -65,6 +68,7 @@ func (r *reader) broken(err error) error {
 
 func (r *reader) read(messages []jetstream.Msg) ([]received, error) {
 	deliveries, all := make([]broker.Delivery, len(messages)), make([]received, len(messages))
+	position := make([]byte, 0, 64)
 	for i, m := range messages {
 		about, err := m.Metadata()
 		if err != nil {
@@ -72,14 +76,15 @@ func (r *reader) read(messages []jetstream.Msg) ([]received, error) {
 		}
 		d := &deliveries[i]
 		d.Body, d.Subject, d.Time = m.Data(), m.Subject(), about.Timestamp
-		d.Position = r.Stream + " " + strconv.FormatUint(about.Sequence.Stream, 10)
+		position = strconv.AppendUint(append(append(position[:0], r.Stream...), ' '), about.Sequence.Stream, 10)
+		d.Position = string(position)
 		for name, values := range m.Headers() {
 			for _, value := range values {
 				d.AddHeader(name, value)
 			}
 		}
 		d.Void = len(d.Body) == 0 && d.Header.Get(jetstream.MarkerReasonHeader) != "" // the server's note of a removal
-		all[i] = received{d, about, m.Reply()}
+		all[i] = received{d, m.Reply(), about.Sequence.Stream, about.Sequence.Consumer}
 	}
 	return all, nil
 }
