@@ -3,6 +3,7 @@ package mysql
 import (
 	"bytes"
 	"database/sql/driver"
+	"encoding/binary"
 	"encoding/hex"
 	"strconv"
 
@@ -27,13 +28,23 @@ var (
 )
 
 func (e *escapes) append(dst, text []byte) []byte {
-	start := 0
-	for i, c := range text {
-		if e[c] != "" {
-			dst, start = append(append(dst, text[start:i]...), e[c]...), i+1
+	start, from := 0, 0
+	for from+8 <= len(text) && harmless(binary.LittleEndian.Uint64(text[from:])) {
+		from += 8
+	}
+	for i := from; i < len(text); i++ {
+		if escape := e[text[i]]; escape != "" {
+			dst, start = append(append(dst, text[start:i]...), escape...), i+1
 		}
 	}
 	return append(dst, text[start:]...)
+}
+
+// harmless reports whether none of eight bytes is a control character, a quote or a backslash.
+func harmless(word uint64) bool {
+	const each = 0x0101010101010101
+	below := func(word, limit uint64) uint64 { return (word - each*limit) &^ word }
+	return (below(word, ' ')|below(word^each*'\'', 1)|below(word^each*'"', 1)|below(word^each*'\\', 1))&(each<<7) == 0
 }
 
 // appendValue spells a present value as the server reads it. Bytes are in hexadecimal.

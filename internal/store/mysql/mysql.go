@@ -108,7 +108,7 @@ var dialect = store.Dialect{
 	Roles:        roles,
 	MaxKey:       768,
 	DDLCommits:   true,
-	Writers:      min(max(runtime.GOMAXPROCS(0), 2), 4),
+	Writers:      min(runtime.GOMAXPROCS(0)+1, 4), // one is mostly waiting for its turn or its commit
 	BatchBytes:   2 << 20,
 }
 
