@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/tls"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"runtime/debug"
@@ -28,8 +29,10 @@ type conn struct {
 	reading deadline
 
 	// A request is parsed from a copy, so that the server can still have all of it.
-	peeked bytes.Reader
-	parser *bufio.Reader
+	peeked  bytes.Reader
+	parser  *bufio.Reader
+	last    head
+	content content
 }
 
 func (l *Listener) serve(client net.Conn) {
@@ -101,7 +104,7 @@ func (c *conn) next() (request *http.Request, size int) {
 			return nil, 0
 		}
 		if size = len(arrived) + 1; bytes.Contains(arrived, endOfHead) {
-			if request, size = c.parse(arrived); request == nil || size <= len(arrived) {
+			if request, size = c.read(arrived); request == nil || size <= len(arrived) {
 				return request, size
 			}
 		}
@@ -114,12 +117,31 @@ func (c *conn) next() (request *http.Request, size int) {
 	}
 }
 
+// read returns the request whose head has arrived, with as much of its body, and the size of both.
+func (c *conn) read(arrived []byte) (r *http.Request, size int) {
+	if r, size = c.last.amend(arrived); r == nil {
+		r, size = c.parse(arrived)
+	}
+	if r == nil || r.ContentLength > maxRequest {
+		return nil, 0
+	}
+	end := size + int(r.ContentLength)
+	c.content.Reset(arrived[size:min(end, len(arrived))])
+	own := *r // for the handler to change
+	own.Header, own.Body = maps.Clone(r.Header), &c.content
+	return &own, end
+}
+
+type content struct{ bytes.Reader }
+
+func (*content) Close() error { return nil }
+
 // parse reads a head, and leaves to the server all that it would refuse or treat apart.
 func (c *conn) parse(arrived []byte) (r *http.Request, size int) {
 	c.peeked.Reset(arrived)
 	c.parser.Reset(&c.peeked)
 	r, err := http.ReadRequest(c.parser)
-	if err != nil || r.Proto != "HTTP/1.1" || r.Close || r.TransferEncoding != nil || r.ContentLength > maxRequest || r.Host == "" || !httpguts.ValidHostHeader(r.Host) {
+	if err != nil || r.Proto != "HTTP/1.1" || r.Close || r.TransferEncoding != nil || r.Host == "" || !httpguts.ValidHostHeader(r.Host) {
 		return nil, 0
 	}
 	for name := range r.Header {
@@ -127,7 +149,9 @@ func (c *conn) parse(arrived []byte) (r *http.Request, size int) {
 			return nil, 0
 		}
 	}
-	return r, len(arrived) - c.peeked.Len() - c.parser.Buffered() + int(r.ContentLength)
+	size = len(arrived) - c.peeked.Len() - c.parser.Buffered()
+	c.last.keep(r, arrived[:size])
+	return r, size
 }
 
 // resumed is a connection that starts with bytes already read from it.

@@ -135,6 +135,31 @@ func TestAnswersAreThoseOfTheServerAlone(t *testing.T) {
 	})
 }
 
+// Requests that are alike but for a few fields are amended rather than parsed.
+func TestLikeRequestsGetTheAnswersOfTheServerAlone(t *testing.T) {
+	forgetful := func(w http.ResponseWriter, r *http.Request) {
+		echo(w, r)
+		delete(r.Header, "Key")
+	}
+	alone, front := newSite(t, forgetful).start(t), newSite(t, forgetful).startExpress(t)
+	rapid.Check(t, func(t *rapid.T) {
+		oneOf := func(choices ...string) string { return rapid.SampledFrom(choices).Draw(t, "") }
+		names := []string{oneOf("Key", "key", "Connection", "Pragma", "Content-Length", "Trailer"), oneOf("Key", "Other", "Content-Length")}
+		var text string
+		for range 4 {
+			var fields string
+			for _, name := range names {
+				fields += name + ": " + oneOf("1", "1", "2", "02", "+2", "", "a b", " 1", "1 ", "\x01", "é", "close", "no-cache", "1\r\n 2", "1\nKey: 2", "1\r") + "\r\n"
+			}
+			text += strings.Replace(post(oneOf("/in/a", "/in/a", "/in/b"), fields, oneOf("x", "xy")), "Host: h", oneOf("Host: h", "Host: h", "Host: i"), 1)
+		}
+		want, _ := answers(send(t, alone.Listener, text))
+		if got, _ := answers(send(t, front, text)); !slices.Equal(got, want) {
+			t.Fatalf("%q\ngot  %q\nwant %q", text, got, want)
+		}
+	})
+}
+
 func TestTheServerKeepsAConnectionFromItsFirstOtherRequest(t *testing.T) {
 	_, expressed := answers(send(t, newSite(t, echo).startExpress(t), plain[0]+plain[1]+others[0]+plain[0]))
 	if want := []string{"true", "true", "false", "false"}; !slices.Equal(expressed, want) {
