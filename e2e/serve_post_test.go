@@ -3,6 +3,7 @@ package e2e
 import (
 	"errors"
 	"fmt"
+	"net/http"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -291,4 +292,29 @@ func TestNoRequestFailsWhileTheTableIsRewritten(t *testing.T) {
 	})
 	must(t, err)
 	r.wantRows("SELECT count(*), min(n), max(n), (SELECT relfilenode <> oid FROM pg_class WHERE oid = 't'::regclass) FROM t", fmt.Sprint(sent.Load()+1, "|7|7|t"))
+}
+
+func TestOnlyAHeaderWithARejectIsKeptInTheLedger(t *testing.T) {
+	eachStore(t, func(_ *testing.T, r *rig) {
+		r.exec("CREATE TABLE t (id integer PRIMARY KEY, note text)")
+		s := r.serve("documents: {t: {extra: ignore}}")
+		for n := range 5 {
+			s.post(fmt.Sprintf("id,x%d\n%[1]d,a\n", n), "Content-Type", "text/csv").wrote(1)
+		}
+		r.wantRows("SELECT count(*) FROM rowdock_loads", "0")
+		s.post("x9,id\na,1\nb,7\n", "Content-Type", "text/csv").counted(http.StatusMultiStatus, counts{Written: 1, Rejected: 1})
+		r.exec("DELETE FROM t WHERE id = 1")
+		r.start("rejects", "retry").wait().exits(clean)
+		r.wantRows("SELECT (SELECT count(*) FROM rowdock_loads), count(*) FROM t", "1|6")
+	})
+}
+
+func TestAnUnloggedPartitionIsNoticedWhileServing(t *testing.T) {
+	r := newRig(t, "postgres")
+	r.exec("CREATE TABLE t (id integer) PARTITION BY LIST (id); CREATE TABLE one PARTITION OF t FOR VALUES IN (1)")
+	s := r.serve("")
+	s.post(`{"id":1}`).wrote(1)
+	r.exec("CREATE UNLOGGED TABLE two PARTITION OF t FOR VALUES IN (2)")
+	s.post(`{"id":2}`).is(http.StatusInternalServerError, "unlogged")
+	r.wantRows("SELECT id FROM t", "1")
 }

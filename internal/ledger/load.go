@@ -135,21 +135,26 @@ func (l *Ledger) Loads(ctx context.Context, tx store.Tx, f Filter, limit int64) 
 	return l.loads(ctx, tx, where+" AND "+ofFiles+" ORDER BY id DESC LIMIT ?", append(args, store.Int(limit))...)
 }
 
-// Serve returns the id of the served load that is like this one, and registers it if it is the first.
+// Served returns the id of the served load that is like this one, or 0.
+func (l *Ledger) Served(ctx context.Context, tx store.Tx, like Load) (int64, error) {
+	return l.number(ctx, tx, "SELECT min(id) FROM {loads} WHERE target_table = ? AND first_digest = ? AND status = ?",
+		store.Text(like.Target), store.Int(int64(like.servedDigest())), store.Text(string(Served)))
+}
+
+func (l *Load) servedDigest() uint64 {
+	return xxh3.HashString(strings.Join([]string{l.Source, l.Name, l.Settings, l.Replay}, "\x00"))
+}
+
+// Serve is Served, and registers the load if it is the first.
 func (l *Ledger) Serve(ctx context.Context, tx store.Tx, like Load) (id int64, err error) {
-	like.Status, like.StartedAt, like.LatestAt = Served, time.Now(), time.Now()
-	like.First = xxh3.HashString(strings.Join([]string{like.Source, like.Name, like.Settings, like.Replay}, "\x00"))
-	find := func() (int64, error) {
-		return l.number(ctx, tx, "SELECT min(id) FROM {loads} WHERE target_table = ? AND first_digest = ? AND status = ?",
-			store.Text(like.Target), store.Int(int64(like.First)), store.Text(string(Served)))
-	}
-	if id, err = find(); id != 0 || err != nil {
+	if id, err = l.Served(ctx, tx, like); id != 0 || err != nil {
 		return id, err
 	}
+	like.Status, like.StartedAt, like.LatestAt, like.First = Served, time.Now(), time.Now(), like.servedDigest()
 	if err := l.insert(ctx, tx, "{loads}", like.cells()[1:]); err != nil {
 		return 0, err
 	}
-	return find()
+	return l.Served(ctx, tx, like)
 }
 
 // Register stores a new load and gives it its id. The caller holds the target's lock.

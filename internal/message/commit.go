@@ -275,7 +275,10 @@ func (c *commit) apply(tx store.Tx, s *step, strict bool, counts map[*config.Doc
 		})
 	}
 	counts[s.Document] = sum
-	if len(rejects) > 0 {
+	if len(rejects) > 0 && s.load.ID == 0 && !c.Trial {
+		c.learn = c.registerAll
+		return errAgain
+	} else if len(rejects) > 0 {
 		if err := c.ledger.AddRejects(c.ctx, tx, rejects); err != nil {
 			return err
 		}

@@ -55,6 +55,7 @@ func (c *commit) deadEnd(k *kind, r *reading, sample *record.Batch, why error) (
 		if made.engine = (engine.Engine{Dialect: c.Dialect, Plan: plan, Nested: true}); err != nil {
 			return err
 		}
-		return c.register(tx, made, &settings, r)
+		c.describe(made, &settings, r)
+		return c.register(tx, made)
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/rowdock/rowdock/internal/config"
 	"github.com/rowdock/rowdock/internal/document"
@@ -144,16 +145,45 @@ func (c *commit) bind(tx store.Tx, r *route, settings *config.Load, reading *rea
 	if r.publisher, err = c.ledger.Publisher(c.ctx, tx, plan, c.feedKey); err != nil {
 		return err
 	}
-	return c.register(tx, r, settings, reading)
+	// Senders can vary a header without end, so such a way of reading is stored only once a reject needs it.
+	if c.describe(r, settings, reading); reading.key != "" && !strings.Contains(r.load.Settings, "$load") {
+		r.load.ID, err = c.ledger.Served(c.ctx, tx, r.load)
+		return err
+	}
+	return c.register(tx, r)
 }
 
-// register finds the load that holds a route's rejects.
-func (c *commit) register(tx store.Tx, r *route, settings *config.Load, reading *reading) (err error) {
+// describe fills in the load that is to hold a route's rejects.
+func (c *commit) describe(r *route, settings *config.Load, reading *reading) {
 	stored, _ := json.Marshal(settings) // as it is for every load
 	replay, _ := json.Marshal(reading.Replay)
 	r.load = ledger.Load{Target: c.ledger.Target(r.table.Name), Op: settings.Operation(), Name: r.Name, Source: c.Source, Settings: string(stored), Replay: string(replay)}
+}
+
+// register finds that load's id, or gives it one.
+func (c *commit) register(tx store.Tx, r *route) (err error) {
 	r.load.ID, err = c.ledger.Serve(c.ctx, tx, r.load)
 	return err
+}
+
+// registerAll does that for all the commit's routes, apart from its transaction, which could be undone.
+func (c *commit) registerAll() error {
+	err := store.Transact(c.ctx, c.DB, func(tx store.Tx) (err error) {
+		for _, u := range c.units {
+			for _, p := range u.pieces {
+				for _, r := range p.routes {
+					if r.load.ID == 0 && err == nil {
+						err = c.register(tx, r)
+					}
+				}
+			}
+		}
+		return err
+	})
+	if err != nil {
+		clear(c.kinds) // with ids that may not have been stored
+	}
+	return cmp.Or(err, errAgain)
 }
 
 // independent reports whether records of different routes may be applied in any order.

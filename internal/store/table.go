@@ -60,12 +60,13 @@ type Table struct {
 	Cascades   []Name  // the tables that a delete from this one changes
 	Indexes    []Index // to be created, or as far as the store itself needs to know them
 
-	Triggers   bool // writing a row may do more than that
-	Rewrites   bool // and may change or drop the row before constraints are tested
-	Defers     bool // a constraint on it, or one that refers to it, may wait for the commit
-	Hidden     bool // a query may not see every row
-	InsertOnly bool // the store's bulk path cannot write it
-	Volatile   bool // a crash of the database empties it
+	Triggers    bool // writing a row may do more than that
+	Rewrites    bool // and may change or drop the row before constraints are tested
+	Defers      bool // a constraint on it, or one that refers to it, may wait for the commit
+	Hidden      bool // a query may not see every row
+	InsertOnly  bool // the store's bulk path cannot write it
+	Partitioned bool // so that it can come to be Volatile without a change of its own
+	Volatile    bool // a crash of the database empties it
 
 	// Unfit says why the table cannot be written exactly once, if it cannot.
 	Unfit string

@@ -19,7 +19,8 @@ type attempt struct {
 	held     store.Tx // the one transaction, if the load is that
 	report   Report
 	inBundle bool
-	assumes  bool // that the input is new, and all else as Previous has it
+	knows    bool // the table and the ledger, from Previous
+	assumes  bool // that, and that the input is new
 
 	header []string
 	load   ledger.Load // to be registered, or as it is

@@ -30,13 +30,14 @@ type Loader struct {
 	spelling spellingState
 }
 
-// Previous is what a new load has found. The next load of the table assumes that
-// it still holds, and that its own input is new too, which spares a small file half its
-// work. Registering and committing test all of that, and after any error it starts again without.
+// Previous is what a load has found. The next load of the table assumes that it still holds,
+// and after a new input that its own is new too, which spares a small file most of its work.
+// Registering and committing test all of that, and after any error it starts again without.
 type Previous struct {
 	name   string
 	table  *store.Table
 	ledger *ledger.Ledger
+	wasNew bool
 	bundle int // how many files the next may have
 }
 
@@ -47,9 +48,11 @@ func (l *Loader) try(ctx context.Context) (Report, error) {
 	if !l.remembers() {
 		return a.report, err
 	}
-	if *l.Previous = (Previous{}); err == nil && a.plan != nil && a.history == nil {
-		*l.Previous = Previous{name: l.Settings.Table, table: a.plan.Table, ledger: a.ledger}
-	} else if err != nil && a.assumes && a.report.Read == 0 && !store.IsTransient(err) && ctx.Err() == nil {
+	if *l.Previous = (Previous{}); err == nil && a.plan != nil {
+		*l.Previous = Previous{name: l.Settings.Table, table: a.plan.Table, ledger: a.ledger, wasNew: a.history == nil}
+	} else if err == nil && a.report.AlreadyLoaded {
+		*l.Previous = Previous{name: l.Settings.Table, table: a.table, ledger: a.ledger}
+	} else if err != nil && a.knows && a.report.Read == 0 && !store.IsTransient(err) && ctx.Err() == nil {
 		return l.try(ctx)
 	}
 	return a.report, err
@@ -60,8 +63,8 @@ func (l *Loader) remembers() bool {
 }
 
 func (l *Loader) attempt() *attempt {
-	assumes := l.remembers() && l.Previous.table != nil && l.Previous.name == l.Settings.Table
-	return &attempt{Loader: l, db: l.Pool, dialect: l.Pool.Dialect(), assumes: assumes}
+	knows := l.remembers() && l.Previous.table != nil && l.Previous.name == l.Settings.Table
+	return &attempt{Loader: l, db: l.Pool, dialect: l.Pool.Dialect(), knows: knows, assumes: knows && l.Previous.wasNew}
 }
 
 // noted adds to a report what has been learnt of the input.

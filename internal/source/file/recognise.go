@@ -33,10 +33,12 @@ func (a *attempt) recognise(ctx context.Context) (work bool, err error) {
 		return true, nil
 	}
 	err = store.Transact(ctx, a.db, func(tx store.Tx) (err error) {
-		if a.ledger, err = ledger.Find(ctx, tx, a.dialect, a.LedgerSchema); err != nil {
+		if a.knows {
+			a.table, a.ledger = a.Previous.table, a.Previous.ledger
+		} else if a.ledger, err = ledger.Find(ctx, tx, a.dialect, a.LedgerSchema); err != nil {
 			return err
 		}
-		if a.look, err = a.lookAt(ctx, tx, nil); err != nil {
+		if a.look, err = a.lookAt(ctx, tx, a.table); err != nil {
 			return err
 		}
 		return a.checkNotEmptied(ctx, tx)

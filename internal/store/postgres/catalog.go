@@ -79,7 +79,7 @@ func (t *tx) Describe(ctx context.Context, name store.Name) (*store.Table, error
 func (d *description) table() *store.Table {
 	view := d.Kind == "v"
 	table := &store.Table{
-		Name: d.Name, Cascades: d.Cascades, Volatile: d.Volatile, Version: d.Version + d.Types.enums(),
+		Name: d.Name, Cascades: d.Cascades, Volatile: d.Volatile, Partitioned: d.Kind == "p", Version: d.Version + d.Types.enums(),
 		Triggers:   d.Triggers || d.Rules || view,
 		Rewrites:   d.Before || d.Rules || view,
 		Defers:     d.Defers || view,

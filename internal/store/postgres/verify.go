@@ -30,6 +30,9 @@ func (t *tx) commit(ctx context.Context) error {
 	}
 	tag, err := t.pipeline(ctx, func(p *pgconn.Pipeline) {
 		for _, table := range tables {
+			if table.Partitioned && !table.Volatile && !t.reads {
+				p.SendQueryParams(loggedSQL, [][]byte{[]byte(dialect.Table(table.Name))}, nil, nil, nil)
+			}
 			version, _, _ := strings.Cut(table.Version, " ")
 			if args := [][]byte{[]byte(dialect.Table(table.Name)), []byte(version)}; t.prepared {
 				p.SendQueryPrepared(checkName, args, nil, nil)
@@ -60,6 +63,10 @@ const (
 
 // checkSQL fails, by a cast, where a table has another version. The COMMIT that travels behind it is then not run.
 var checkSQL = "SELECT pg_backend_pid(), (CASE WHEN (SELECT " + versionSQL + " FROM pg_class c WHERE c.oid = to_regclass($1)) = $2 THEN '0' ELSE '" + changed + "' END)::int"
+
+// loggedSQL fails likewise where a table has got a partition that a crash would empty. Unlike pg_partition_tree, it locks none.
+const loggedSQL = `WITH RECURSIVE family (oid) AS (SELECT to_regclass($1)::oid UNION ALL SELECT inhrelid FROM family JOIN pg_inherits ON inhparent = family.oid)
+	SELECT (relname || ': ` + changed + `')::int FROM pg_class WHERE oid = ANY (ARRAY(SELECT oid FROM family)) AND (relpersistence = 'u' OR relkind = 'f')`
 
 // prepareCheck prepares the check on a connection that makes many, since its planning costs more than all else in a small commit.
 func (t *tx) prepareCheck(ctx context.Context, checks int) (err error) {
