@@ -114,3 +114,23 @@ func TestOneTransactionLeavesFewVersionsOfAPopularRow(t *testing.T) {
 	r.loadFile("t.csv", "id,v,qty,note\n"+numbered(1, 20_000, "1,#,2,a#\n"), "--op", "upsert", "--add", "qty", "--version-column", "v", "--atomic").writes(20_000)
 	r.wantRows("SELECT concat_ws(' ', v, qty, note, pg_relation_size('t')) FROM t", "20000 40000 a20000 8192")
 }
+
+// A foreign key is not tested where an update leaves it as it is, even if its parent is gone.
+func TestUpdatesOfARowWithoutAParent(t *testing.T) {
+	eachServer(t, func(_ *testing.T, r *rig) {
+		r.exec("CREATE TABLE p (id integer PRIMARY KEY); CREATE TABLE t (id integer PRIMARY KEY, p integer, note text); INSERT INTO t VALUES (1, 7, ''), (2, 7, ''), (3, 7, '');" +
+			map[string]string{
+				"postgres": "ALTER TABLE t ADD FOREIGN KEY (p) REFERENCES p (id) NOT VALID",
+				"mysql":    "SET foreign_key_checks = 0; ALTER TABLE t ADD FOREIGN KEY (p) REFERENCES p (id); SET foreign_key_checks = 1",
+			}[r.db.Kind])
+		r.loadFile("t.csv", lines("id,p,note", "3,8,x", "1,7,a", "2,7,a", "1,7,b", "1,8,c", "1,7,d"), op("update")...).finishes(counts{Written: 4, Rejected: 2})
+		r.wantRows("SELECT * FROM t ORDER BY id", "1|7|d", "2|7|a", "3|7|")
+	})
+}
+
+func TestUpdatesOfAnIndexedColumnThatMySQLLetsOthersReferTo(t *testing.T) {
+	r := newRig(t, "mysql")
+	r.exec(`CREATE TABLE t (id integer PRIMARY KEY, code integer, KEY (code)); INSERT INTO t VALUES (1, 10);
+		SET @unused = 0 /*!80400 , restrict_fk_on_non_standard_key = 0 */; CREATE TABLE d (code integer, FOREIGN KEY (code) REFERENCES t (code)); INSERT INTO d VALUES (10)`)
+	r.loadFile("t.csv", lines("id,code", "1,10", "1,20", "1,30", "1,10"), op("update")...).finishes(counts{Written: 2, Rejected: 2})
+}

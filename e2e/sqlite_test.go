@@ -1,7 +1,9 @@
 package e2e
 
 import (
+	"fmt"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -35,4 +37,18 @@ func TestSQLiteIsTheDefault(t *testing.T) {
 	r.url = ""
 	r.loadFile("t.csv", lines("id", "1")).writes(1).says("rowdock.db")
 	r.load("t.csv", "--db", "sqlite:"+filepath.Join(r.dir, "rowdock.db")).alreadyLoaded()
+}
+
+// Texts are bound from 64 KiB that every statement shares; those that do not fit there, and blobs, in another way.
+func TestSQLiteTextsOfEverySizeBesideBlobs(t *testing.T) {
+	r := newRig(t, "sqlite")
+	r.exec("CREATE TABLE t (n integer, a text, b blob, c text)")
+	var file strings.Builder
+	file.WriteString("n,a,b,c\n")
+	for i := range 600 {
+		n := []int{1, 700, 32 << 10, 32<<10 + 1, 70_000}[i%5*(i%31/30)] + i%7
+		fmt.Fprintf(&file, "%d,%s,%s,%s\n", n, strings.Repeat("a", n), strings.Repeat("b", n), strings.Repeat("c", n))
+	}
+	r.loadFile("t.csv", file.String()).writes(600)
+	r.wantRows("SELECT count(*) FROM t WHERE a = printf('%.*c', n, 'a') AND b = CAST(printf('%.*c', n, 'b') AS blob) AND c = printf('%.*c', n, 'c')", "600")
 }

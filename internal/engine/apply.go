@@ -41,31 +41,30 @@ func (a *applier) applyKeyed(rows *document.Rows, pick []int32, mayChain bool) e
 	// A key's next record could mend what a deferred constraint has against the one before.
 	sealed := len(steps) > 1 && rows.Plan.Join == nil && anywhere(rows, func(r *document.Rows) bool { return r.Plan.Table.Defers })
 	mayChain = mayChain && len(steps) > 2 && reordered && !sealed && rows.Plan.Joined == nil && rows.Plan.Join == nil
-	folds := mayChain && foldable(rows, pick)
-	if most := a.Dialect.Repeats; most > 0 && len(steps) > most && rows.Plan.Join == nil && !a.Nested &&
-		(!folds || setting(rows, steps[1:]) < len(steps)-1) {
-		return undoneError{int(steps[most][0])}
-	}
-	for n := 0; err == nil && n < len(steps); n++ {
-		step := func(a *applier) error { return a.step(rows, steps[n], reordered && n > 0) }
-		length := 0
-		if n > 0 && (folds || mayChain && rows.Plan.Guards == nil) {
-			length = setting(rows, steps[n:])
+	mayFold := mayChain && foldable(rows, pick)
+	for left := steps; err == nil && len(left) > 0; {
+		first := len(left) == len(steps)
+		var run [][]int32
+		if !first && (mayFold || mayChain && rows.Plan.Guards == nil) {
+			run = onlySetting(rows, left)
 		}
-		switch {
-		case length > 1 && folds:
-			if err = a.fold(rows, steps[n:n+length], identify); errors.Is(err, errUnfolded) {
-				folds, length, err = false, 0, nil
+		step := func(a *applier) error { return a.step(rows, left[0], reordered && !first) }
+		switch most := a.Dialect.Repeats; {
+		case len(run) > 1 && mayFold:
+			if err = a.fold(rows, run, identify); errors.Is(err, errUnfolded) {
+				mayFold, err = false, nil
+				continue
 			}
-			n += length - 1
-		case length > 1:
-			err = a.chain(rows, steps[n:n+length])
-			n += length - 1
+		case most > 0 && len(left) > most && (!first || !mayFold) && rows.Plan.Join == nil && !a.Nested:
+			err = undoneError{int(left[most][0])}
+		case len(run) > 1:
+			err = a.chain(rows, run)
 		case sealed:
 			err = a.nested(step)
 		default:
 			err = step(a)
 		}
+		left = left[max(1, len(run)):]
 	}
 	return err
 }

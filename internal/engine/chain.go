@@ -11,14 +11,14 @@ import (
 // A key that a batch has a thousand times takes a thousand steps. After the first its
 // row is nearly always there, so the others need not wait for each other's answers.
 
-// setting counts the first steps that only set values.
-func setting(rows *document.Rows, steps [][]int32) int {
+// onlySetting returns the first steps that do nothing but set values.
+func onlySetting(rows *document.Rows, steps [][]int32) [][]int32 {
 	for n, step := range steps {
 		if slices.ContainsFunc(step, func(row int32) bool { return rows.Op(row) != document.Update && rows.Op(row) != document.Upsert }) {
-			return n
+			return steps[:n]
 		}
 	}
-	return len(steps)
+	return steps
 }
 
 // chain applies such steps, of records that commute and have no guards, as one statement.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -47,9 +48,9 @@ func (a *applier) fold(rows *document.Rows, steps [][]int32, identify identifier
 	if err != nil {
 		return err
 	}
-	screened, err := a.run(rows, &store.Statement{Verb: store.Screen, Pick: pick, Set: st.Set})
-	if err != nil {
-		return err
+	screened, all, err := a.sureRefusals(rows, st)
+	if !all || err != nil {
+		return cmp.Or(err, errUnfolded)
 	}
 	marks, refusals := map[int32]int32{}, map[int32]store.Refusal{}
 	for _, hit := range stored.Hits {
@@ -58,7 +59,7 @@ func (a *applier) fold(rows *document.Rows, steps [][]int32, identify identifier
 		}
 		repeats[hit.Row].stored, marks[hit.Row] = true, hit.Mark
 	}
-	for _, refusal := range screened.Refused {
+	for _, refusal := range screened {
 		refusals[refusal.Row] = refusal
 	}
 

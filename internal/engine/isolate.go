@@ -94,6 +94,8 @@ func (w *writer) isolate(ctx context.Context, tx store.Tx, left []int32) ([]int3
 			continue
 		case !ok:
 			return nil, err
+		case n == 1 && savepoints > 0 && w.mayBeRetested(left[0], failed):
+			return nil, undoneError{int(left[0])}
 		case n == 1:
 			w.batch.Outcomes[left[0]] = document.Outcome{Status: document.Rejected, Reason: failed.fault}
 		}

@@ -87,26 +87,20 @@ func updateOf(keys []*repeated, like *store.Statement, rows *document.Rows) (_ *
 	}
 	var scratch value.Scratch
 	for _, key := range keys {
-		first := int32(len(st.Pick))
-		row := func(step int) []value.Value {
-			for n := int32(len(st.Pick)); n <= first+int32(step); n++ {
-				if len(st.Steps) == int(n-first) {
-					st.Steps = append(st.Steps, nil)
-				}
-				st.Pick, st.Steps[n-first], st.Values = append(st.Pick, n), append(st.Steps[n-first], n), append(st.Values, key.values...)
-				for at := range key.sums {
-					st.Row(n)[at] = value.Null
-				}
-			}
-			return st.Row(first + int32(step))
-		}
-		if key.values != nil {
-			row(0)
-		}
+		legs, steps := map[int][]decimal.Decimal{}, min(1, len(key.values))
 		for at, sum := range key.sums {
-			for step, leg := range sum.legs() {
-				v, fault := rows.Parser(at).Parse(&scratch, []byte(leg.StringFixed(max(0, -sum.total.Exponent()))), value.Number)
-				if row(step)[at] = v; fault != nil {
+			legs[at] = sum.legs()
+			steps = max(steps, len(legs[at]))
+		}
+		for step := range steps {
+			row := addRow(st, step, key.values)
+			for at, amounts := range legs {
+				var fault *value.Fault
+				if row[at] = value.Null; step < len(amounts) {
+					text := amounts[step].StringFixed(max(0, -key.sums[at].total.Exponent()))
+					row[at], fault = rows.Parser(at).Parse(&scratch, []byte(text), value.Number)
+				}
+				if fault != nil {
 					return nil, false
 				}
 			}
@@ -116,4 +110,14 @@ func updateOf(keys []*repeated, like *store.Statement, rows *document.Rows) (_ *
 		st.Steps = nil
 	}
 	return st, true
+}
+
+// addRow adds a copy of some values to a step of a statement, and returns it.
+func addRow(st *store.Statement, step int, values []value.Value) []value.Value {
+	if step == len(st.Steps) {
+		st.Steps = append(st.Steps, nil)
+	}
+	n := int32(len(st.Pick))
+	st.Pick, st.Steps[step], st.Values = append(st.Pick, n), append(st.Steps[step], n), append(st.Values, values...)
+	return st.Row(n)
 }

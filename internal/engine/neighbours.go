@@ -144,3 +144,10 @@ func (a *applier) missingTargets(rows *document.Rows, pick []int32, positions []
 	result, err := a.tx.Run(a.ctx, &store.Statement{Verb: store.Find, Table: rows.Plan.Table, Rows: renamed, Pick: pick, Key: positions})
 	return store.Without(pick, result.Hits), err
 }
+
+// mayBeRetested reports whether a record that has failed must be tried first in a transaction. Of a row that has
+// been changed in it, PostgreSQL tests a foreign key even if that stays the same, and one that is NOT VALID may be broken.
+func (w *writer) mayBeRetested(row int32, failed *failure) bool {
+	return !w.Nested && failed.fault != nil && failed.fault.Code == record.ForeignKey && looksFirst(&w.batch.Rows, row) &&
+		slices.ContainsFunc(w.Plan.Table.References, func(ref *store.Reference) bool { return ref.Unproven })
+}

@@ -1,7 +1,10 @@
 package engine
 
 import (
+	"slices"
+
 	"github.com/rowdock/rowdock/internal/document"
+	"github.com/rowdock/rowdock/internal/record"
 	"github.com/rowdock/rowdock/internal/store"
 )
 
@@ -65,17 +68,42 @@ next:
 // screenUpdates keeps from an update the rows that it would be sure to refuse.
 // It returns the rest, and those of the former that have no stored row.
 func (a *applier) screenUpdates(rows *document.Rows, update *store.Statement) (rest, missing []int32, err error) {
-	result, err := a.run(rows, &store.Statement{Verb: store.Screen, Pick: update.Pick, Set: update.Set})
+	refused, _, err := a.sureRefusals(rows, update)
 	if err != nil {
 		return nil, nil, err
 	}
 	var bad []int32
-	for _, refusal := range result.Refused {
+	for _, refusal := range refused {
 		a.careful.Store(calmBatches)
 		a.settle(rows, refusal.Row, document.Rejected, rows.Explain(refusal.Row, refusal))
 		bad = append(bad, refusal.Row)
 	}
 	// That verdict stands only for a row that is there and passes the guards.
 	_, missing, err = a.find(rows, bad)
-	return withoutRefused(update.Pick, result.Refused), missing, err
+	return withoutRefused(update.Pick, refused), missing, err
+}
+
+// sureRefusals screens an update. A row that has lost its parent may still be given the foreign key that it
+// has, which is not tested then. Such records are left out, and all reports whether there were none.
+func (a *applier) sureRefusals(rows *document.Rows, update *store.Statement) (refused []store.Refusal, all bool, err error) {
+	result, err := a.run(rows, &store.Statement{Verb: store.Screen, Pick: update.Pick, Set: update.Set})
+	unchanged := map[int32]bool{}
+	for _, ref := range rows.Plan.Table.References {
+		find := &store.Statement{Verb: store.Find}
+		find.Key, _ = rows.Positions(slices.Concat(rows.Plan.Key, ref.Columns))
+		for _, refusal := range result.Refused {
+			if refusal.Code == record.ForeignKey && slices.Equal(refusal.Columns, ref.Columns) {
+				find.Pick = append(find.Pick, refusal.Row)
+			}
+		}
+		slices.Sort(find.Pick)
+		found, failure := a.run(rows, find)
+		for _, hit := range found.Hits {
+			unchanged[hit.Row] = true
+		}
+		if failure != nil {
+			return nil, false, failure
+		}
+	}
+	return slices.DeleteFunc(result.Refused, func(r store.Refusal) bool { return unchanged[r.Row] }), len(unchanged) == 0, err
 }

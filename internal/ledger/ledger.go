@@ -22,7 +22,7 @@ const Prefix = "rowdock_"
 // Owns reports whether a table's name is reserved for the ledger.
 func Owns(table string) bool { return strings.HasPrefix(strings.ToLower(table), Prefix) }
 
-// formatVersion changes, with a migration, whenever the tables do.
+// formatVersion changes, with a migration, whenever what the tables hold does. Indexes only save time.
 const formatVersion = 1
 
 // Ledger is one set of the tables.

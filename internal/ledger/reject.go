@@ -97,7 +97,6 @@ func (f RejectFilter) where() (where string, args []store.Arg) {
 	return where + " AND closed_at IS NULL", args
 }
 
-// Rejects returns the next open rejects after an id, in order.
 const pageRejects, pageBytes = 10_000, 4 << 20
 
 // Rejects returns the next open rejects after an id, in order.

@@ -53,7 +53,7 @@ type Tx interface {
 	// stands, and may be several statements.
 	Query(ctx context.Context, sql string, args ...Arg) (Answer, error)
 	// Select runs one query, and shows each row with the names and kinds of its
-	// values. visit must not keep the row, and ends the query by an error.
+	// values. visit must neither keep the row nor use the transaction, and ends the query by an error.
 	Select(ctx context.Context, q Select, visit func([]*Column, Row) error) error
 }
 

@@ -129,6 +129,7 @@ type Reference struct {
 	Columns       []*Column
 	Parent        Name
 	ParentColumns []string
+	Unproven      bool // rows may break it, and are tested against it when a transaction changes them again
 	Visible       bool // a query sees what the constraint sees
 }
 

@@ -7,10 +7,10 @@ func Unparsed(start, end uint32, form Form) Value {
 	if form == Nothing {
 		end = start // so that no usual spelling fits
 	}
-	return Value{&marks[unparsed+int(form)], int64(start) | int64(end)<<32}
+	return Value{&marks[firstForm+int(form)], int64(start) | int64(end)<<32}
 }
 
-func (v Value) unparsed() bool { return v.mark()-unparsed <= uintptr(Binary) }
+func (v Value) isUnparsed() bool { return v.mark()-firstForm <= uintptr(Binary) }
 
 func (v Value) in(text []byte) []byte { return text[uint32(v.num):uint32(v.num>>32)] }
 
@@ -27,7 +27,7 @@ type Column struct {
 func (c *Column) unparsed() iter.Seq2[*Value, []byte] {
 	return func(yield func(*Value, []byte) bool) {
 		for i, cells, stride, text := 0, c.Cells, c.Stride, c.Text; uint(i) < uint(len(cells)); i += stride {
-			if cell := &cells[i]; cell.unparsed() && !yield(cell, cell.in(text)) {
+			if cell := &cells[i]; cell.isUnparsed() && !yield(cell, cell.in(text)) {
 				return
 			}
 		}
@@ -41,8 +41,8 @@ func (p *Parser) ParseColumn(s *Scratch, c *Column) {
 	}
 	for i, cells, stride := 0, c.Cells, c.Stride; i < len(cells); i += stride {
 		var fault *Fault
-		if v := cells[i]; v.unparsed() {
-			cells[i], fault = p.Parse(s, v.in(c.Text), Form(v.mark()-unparsed))
+		if v := cells[i]; v.isUnparsed() {
+			cells[i], fault = p.Parse(s, v.in(c.Text), Form(v.mark()-firstForm))
 		} else if p.typ.Vet != nil && v.Present() {
 			fault = p.typ.Vet(v)
 		} else {

@@ -42,7 +42,7 @@ func (p *Parser) textOrNumber(s *Scratch, text []byte, form Form) (Value, *Fault
 	v, fault := p.text(s, text, form)
 	if form == Number && fault == nil {
 		if n, ok := scanNumber(text); ok && n.survivesFloat() {
-			v.num |= flag
+			v.num |= numberFlag
 		}
 	}
 	return v, fault

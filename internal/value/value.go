@@ -18,20 +18,20 @@ type Value struct {
 }
 
 // marks has a place for each count of nanoseconds beyond a number's microseconds, and then for each Form of an Unparsed value.
-var marks [unparsed + int(Binary) + 1]byte
+var marks [firstForm + int(Binary) + 1]byte
 
-const unparsed = 1000
+const firstForm = 1000
 
 // mark is where in marks the value points, if it does.
 func (v Value) mark() uintptr {
 	return uintptr(unsafe.Pointer(v.data)) - uintptr(unsafe.Pointer(&marks))
 }
 
-// flag is a bit of num that no length has. Without bytes it means NULL, and with them a number.
-const flag = 1 << 32
+// numberFlag is a bit of num that no length has.
+const numberFlag = 1 << 32
 
-// Null is SQL's NULL.
-var Null = Value{num: flag}
+// Null is SQL's NULL. Its num only tells it from an absent value, and gives it no length.
+var Null = Value{num: 1 << 33}
 
 // The infinite dates and timestamps.
 const (
@@ -62,7 +62,7 @@ func (v Value) Absent() bool { return v == Value{} }
 // Present reports whether the value is neither absent nor NULL.
 func (v Value) Present() bool { return v.data != nil }
 
-// Int returns a value that is held as an integer.
+// Int returns a present value that is held as an integer.
 func (v Value) Int() int64 { return v.num }
 
 // Float returns a Float.
@@ -74,7 +74,7 @@ func (v Value) Compare(other Value) int {
 }
 
 // IsNumber reports whether the bytes of a present value of the kind Any spell a number.
-func (v Value) IsNumber() bool { return v.num&flag != 0 }
+func (v Value) IsNumber() bool { return v.num&numberFlag != 0 }
 
 // nanos returns what a time has beyond its microseconds.
 func (v Value) nanos() uint16 { return uint16(v.mark()) }

@@ -35,6 +35,7 @@ type Reader struct {
 	maxRecord int
 	limit     record.Limit // of the batch being read
 	line      int64        // of the next record
+	stoppedAt int64        // the line that plainRecords has last left to scan
 	firstLine int64        // those before it are passed over
 	strayEnd  int64        // the line to which a stray quote has led; no field before it is taken to hold a line end
 	notes     []string
@@ -143,12 +144,16 @@ func (c *Reader) scan(b *record.Batch, at int, final bool) (int, error) {
 	if fault != nil {
 		b.DropFields()
 	}
+	c.add(b, at, end, lines, fault)
+	return next, nil
+}
+
+func (c *Reader) add(b *record.Batch, start, end int, lines int64, fault *record.Fault) {
 	if lines > 1 {
 		c.multiline.count, c.multiline.first = c.multiline.count+1, cmp.Or(c.multiline.first, c.line)
 	}
-	b.Add(c.line, at, end, fault)
+	b.Add(c.line, start, end, fault)
 	c.line += lines
-	return next, nil
 }
 
 // fit removes the cells that are no fields from the row at b.Fields[first:].

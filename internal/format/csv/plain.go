@@ -9,17 +9,19 @@ import (
 	"github.com/rowdock/rowdock/internal/record"
 )
 
-// plainRecords adds the records at b.Data[at:] for as long as each is one line with
+// plainRecords adds the records at b.Data[at:] for as long as each has just
 // the header's fields, and returns where it stopped. It is the hot loop of a load.
 func (c *Reader) plainRecords(b *record.Batch, at int) int {
-	d, data, width := &c.dialect, b.Data, len(c.header)
-	if d.Trim || d.NoQuote || d.Escape != 0 || width == 0 || width != len(d.Columns.Names) {
+	d, data, width, decoded := &c.dialect, b.Data, len(c.header), len(b.Decoded)
+	defer func() { b.Decoded, c.stoppedAt = b.Decoded[:decoded], c.line }()
+	if c.line == c.stoppedAt || d.Trim || d.NoQuote || d.Escape != 0 || width == 0 || width != len(d.Columns.Names) {
 		return at
 	}
 	marks := marks{block: at - blockSize, delimiter: d.Delimiter, newline: d.Newline, quote: d.Quote}
 	for at < len(data) && (len(b.Records) == 0 || len(b.Records) < c.limit.Records && at < c.limit.Bytes) {
 		b.Fields = slices.Grow(b.Fields, width)
 		fields, name, start := b.Fields[len(b.Fields):][:width], 0, at
+		lines := int64(1)
 		for name < width {
 			if start > at && data[start-1] != d.Delimiter {
 				return at
@@ -35,9 +37,10 @@ func (c *Reader) plainRecords(b *record.Batch, at int) int {
 			}
 			fields[name] = record.Field{Start: uint32(start), Name: uint16(name)}
 			end, state := c.field(b, &fields[name], false)
-			if state != whole || end+1 >= len(data) || bytes.IndexByte(data[start:end], d.Newline) >= 0 {
+			if state != whole || end+1 >= len(data) {
 				return at
 			}
+			lines += int64(bytes.Count(data[start:end], []byte{d.Newline}))
 			name, start = name+1, end+1
 			marks.skipTo(start)
 		}
@@ -50,8 +53,8 @@ func (c *Reader) plainRecords(b *record.Batch, at int) int {
 			return at
 		}
 		b.Fields = b.Fields[:len(b.Fields)+width]
-		b.Add(c.line, at, end, nil)
-		c.line, at = c.line+1, start
+		c.add(b, at, end, lines, nil)
+		at, decoded = start, len(b.Decoded)
 	}
 	return at
 }

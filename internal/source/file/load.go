@@ -45,7 +45,7 @@ type Previous struct {
 func (l *Loader) try(ctx context.Context) (Report, error) {
 	a := l.attempt()
 	err := a.run(ctx)
-	if !l.remembers() {
+	if !l.shares() {
 		return a.report, err
 	}
 	if *l.Previous = (Previous{}); err == nil && a.plan != nil {
@@ -58,12 +58,13 @@ func (l *Loader) try(ctx context.Context) (Report, error) {
 	return a.report, err
 }
 
-func (l *Loader) remembers() bool {
+// shares reports whether the load has a Previous to go by and to leave.
+func (l *Loader) shares() bool {
 	return l.Previous != nil && !l.Settings.DryRun && l.Input.stream == nil
 }
 
 func (l *Loader) attempt() *attempt {
-	knows := l.remembers() && l.Previous.table != nil && l.Previous.name == l.Settings.Table
+	knows := l.shares() && l.Previous.table != nil && l.Previous.name == l.Settings.Table
 	return &attempt{Loader: l, db: l.Pool, dialect: l.Pool.Dialect(), knows: knows, assumes: knows && l.Previous.wasNew}
 }
 

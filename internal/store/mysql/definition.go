@@ -52,7 +52,7 @@ func (d definition) read(sql string) {
 	}
 	if !surprising.MatchString(sql) && d.rowsFit() {
 		for _, c := range d.Columns {
-			if d.foreseen(c) {
+			if d.foreseen(c, parts) {
 				c.Foreseen = math.MaxInt32
 			}
 		}

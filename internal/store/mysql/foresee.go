@@ -29,8 +29,12 @@ func (d definition) rowsFit() bool {
 	return size < d.pageSize/2
 }
 
-func (d definition) foreseen(c *store.Column) bool {
-	if slices.ContainsFunc(d.Checks, func(check *store.Check) bool { return !predictable(check) && slices.Contains(check.Columns, c) }) {
+// foreseen judges a column, given the definition's parts. Another table may refer to any that is in an index.
+func (d definition) foreseen(c *store.Column, parts []tokens) bool {
+	if slices.ContainsFunc(parts, func(part tokens) bool {
+		return part[0][0] != '`' && part.has("KEY") && slices.Contains(d.mentioned(part.group()), c)
+	}) ||
+		slices.ContainsFunc(d.Checks, func(check *store.Check) bool { return !predictable(check) && slices.Contains(check.Columns, c) }) {
 		return false
 	}
 	switch c.Type.Kind {

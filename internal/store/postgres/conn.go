@@ -115,6 +115,9 @@ type room struct {
 	buffer []byte
 }
 
+// mostRoom holds any usual batch.
+const mostRoom = 8 << 20
+
 func (r *room) Encode(before []byte) ([]byte, error) { return append(r.buffer[:0], before...), nil }
 
 // params are a statement's parameters as the protocol takes them.
@@ -130,8 +133,10 @@ func (c *conn) execParams(ctx context.Context, sql string, p params, each func(s
 		size += 4 + len(value)
 	}
 	tag, err := c.pipeline(ctx, func(pipeline *pgconn.Pipeline) {
-		c.room.buffer = slices.Grow(c.room.buffer[:0], size)
-		c.pg.Frontend().Send(&c.room)
+		if size <= mostRoom {
+			c.room.buffer = slices.Grow(c.room.buffer[:0], size)
+			c.pg.Frontend().Send(&c.room)
+		}
 		pipeline.SendQueryParams(sql, p.values, nil, p.formats, nil)
 	}, each)
 	return tag.RowsAffected(), err

@@ -58,6 +58,7 @@ SELECT json_build_object(
       'Name', conname, 'Columns', conkey,
       'Parent', (SELECT json_build_object('Schema', nspname, 'Table', relname) FROM pg_class p, pg_namespace n WHERE p.oid = confrelid AND n.oid = relnamespace),
       'ParentColumns', ARRAY(SELECT (SELECT attname FROM pg_attribute WHERE attrelid = confrelid AND attnum = n) FROM unnest(confkey) n),
+      'Unproven', NOT convalidated,
       'Visible', convalidated AND has_table_privilege(confrelid, 'SELECT') AND NOT row_security_active(confrelid)
         AND has_schema_privilege((SELECT relnamespace FROM pg_class WHERE oid = confrelid), 'USAGE')
         AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgconstraint = k.oid AND tgenabled <> 'O')

@@ -26,19 +26,20 @@ const (
 // wireOf returns a type's binary form, or text's if that is the same or it has none here.
 func wireOf(t *value.Type, at int) wire {
 	w := wire{oid: pgtype.TextOID}
-	if known, ok := wires[form{t.Kind, t.Bits % 64}]; ok && (t.Kind != value.JSON || t.Parsed) {
+	if known, ok := wires[sized{t.Kind, t.Bits % 64}]; ok && (t.Kind != value.JSON || t.Parsed) {
 		w = known
 	}
 	w.at = at
 	return w
 }
 
-type form struct {
+// sized is a kind of some width, which is 0 for 64 bits and for kinds that have none.
+type sized struct {
 	value.Kind
 	bits int
 }
 
-var wires = map[form]wire{
+var wires = map[sized]wire{
 	{value.Bool, 0}:      {oid: pgtype.BoolOID, size: 1},
 	{value.Int, 16}:      {oid: pgtype.Int2OID, size: 2},
 	{value.Int, 32}:      {oid: pgtype.Int4OID, size: 4},

@@ -29,19 +29,19 @@ func newShelf(db *sqlite3.Conn) (*shelf, error) {
 // Xsqlite3_extension_init has nothing to register.
 func (*shelf) Xsqlite3_extension_init(_, _, _ int32) int32 { return 0 } //nolint:revive // the library's name
 
+// handleField is private to the library. Were it gone, no statement with an argument would run.
 var handleField, _ = reflect.TypeFor[sqlite3.Stmt]().FieldByName("handle")
 
 // loan is the shelf in the service of one statement, until the next is bound.
 type loan struct {
 	*shelf
 	statement int32
-	space     []byte
 	used      int
 }
 
 func (s *shelf) lend(stmt *sqlite3.Stmt) loan {
 	handle := reflect.ValueOf(stmt).Elem().FieldByIndex(handleField.Index).Uint()
-	return loan{shelf: s, statement: int32(handle), space: s.api.Buf[s.start:][:shelfSize]}
+	return loan{shelf: s, statement: int32(handle)}
 }
 
 // bindText reports whether it could.
@@ -51,6 +51,6 @@ func (l *loan) bindText(param int, text []byte) bool {
 		return false
 	}
 	at := l.start + int32(l.used)
-	l.used += copy(l.space[l.used:], text)
+	l.used += copy(l.api.Buf[at:], text) // Buf may move when the memory grows
 	return l.api.Xsqlite3_bind_text(l.statement, int32(param), at, int32(len(text)), static) == 0
 }
