@@ -111,7 +111,7 @@ func (a *attempt) write(ctx context.Context, cursor *ledger.Cursor) error {
 		Source: &journal{
 			Cursor: cursor, settings: s, reader: reader, exceptions: a.exceptions, budget: a.report.Budget,
 			publisher: a.publisher, whole: a.whole(),
-			limit: s.Limit(a.dialect, a.plan.Table), read: a.load.Records,
+			limit: s.Limit(a.dialect, a.plan.Table), read: a.load.Position, ends: make(chan ledger.Position, a.dialect.Writers+1),
 		},
 	}
 	if !e.Nested {

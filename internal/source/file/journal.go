@@ -30,9 +30,11 @@ type journal struct {
 	whole      bool // the load is one transaction, which seals its changes at its end
 	budget     int64
 	limit      record.Limit
-	read       int64        // records handed out, with those before the load's start
-	total      atomic.Int64 // of the records, once the end has been read
-	bytes      int          // in the next batch
+	read       ledger.Position      // after the records handed out, with those before the load's start
+	ends       chan ledger.Position // of the batches that are not committed, worked out while their bytes were at hand
+	end        ledger.Position      // the last that was taken from there
+	total      atomic.Int64         // of the records, once the end has been read
+	bytes      int                  // in the next batch
 
 	streak, nextStreak ledger.Streak
 }
@@ -54,12 +56,13 @@ func (j *journal) Next(_ context.Context, b *document.Batch) error {
 	}
 	if err := j.reader.Read(&b.In, limit); err != nil {
 		if err == io.EOF {
-			j.total.Store(j.read)
+			j.total.Store(j.read.Records)
 		}
 		return err
 	}
-	load, before := j.Committed(), j.read
-	j.read += int64(len(b.In.Records))
+	load, before := j.Committed(), j.read.Records
+	j.read = advance(j.read, &b.In, 0, len(b.In.Records))
+	j.ends <- j.read
 	b.Origin = document.Origin{
 		Source: load.Source, Load: load.ID, LoadID: load.LoadID, ReceivedAt: time.Now(),
 		Number: func(i int) int64 { return before + int64(i) + 1 },
@@ -103,7 +106,14 @@ func (j *journal) Admit(s engine.Span) (to int, stop error) {
 
 func (j *journal) Record(ctx context.Context, tx store.Tx, s engine.Span) error {
 	next, now := j.Committed().Clone(), time.Now()
-	next.Position = advance(next.Position, &s.In, s.From, s.To)
+	if s.To < len(s.In.Records) {
+		next.Position = advance(next.Position, &s.In, s.From, s.To)
+	} else {
+		for j.end.Records <= next.Records {
+			j.end = <-j.ends
+		}
+		next.Position = j.end
+	}
 	next.Read += int64(s.To - s.From)
 	j.nextStreak = j.streak
 	var rejects []ledger.Reject
