@@ -29,6 +29,7 @@ func (m *Merger) Merge(b *Batch) {
 	if !slices.Equal(m.last, b.Names) { // mostly they are the very same strings
 		m.last, m.numbers = append(m.last[:0], b.Names...), append(m.numbers[:0], make([]int, len(b.Names))...)
 	}
+	m.Data, m.Fields, m.Records = doubled(m.Data, len(b.Data)+1), doubled(m.Fields, len(b.Fields)), doubled(m.Records, len(b.Records))
 	for _, f := range b.Fields {
 		if m.numbers[f.Name] == 0 {
 			m.numbers[f.Name] = 1 + int(m.names.Number([]byte(b.Names[f.Name])))
@@ -45,6 +46,14 @@ func (m *Merger) Merge(b *Batch) {
 	}
 	// The space keeps two broken characters from passing for a whole one.
 	m.Data, m.Decoded, m.Names = append(append(m.Data, b.Data...), ' '), append(m.Decoded, b.Decoded...), m.names.List
+}
+
+// doubled makes room for n more. Left to append, a large slice would be copied four times as often.
+func doubled[T any](s []T, n int) []T {
+	if cap(s)-len(s) >= n {
+		return s
+	}
+	return slices.Grow(s, max(n, len(s)))
 }
 
 // Reader reads as the batch's records, without copying them.
