@@ -11,7 +11,7 @@ import (
 func collectForLoads() {
 	const (
 		atFirst = 1500 // per cent of the runtime's least heap, which is 4 MB
-		later   = 40
+		later   = 60
 	)
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(atFirst)

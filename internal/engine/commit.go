@@ -19,6 +19,7 @@ type writer struct {
 	unsure  *Span   // sent to commit, with no answer
 	stop    error   // why the run ends after unsure
 	screens bool
+	keys    keySet // memory for whatever needs one within a call
 }
 
 func (w *writer) write(ctx context.Context, t *turn) error {

@@ -11,7 +11,17 @@ type keySet []struct {
 }
 
 // newKeySet makes room for n hashes.
-func newKeySet(n int) keySet { return make(keySet, 1<<bits.Len(uint(n+n/2))) }
+func newKeySet(n int) keySet { return keySet(nil).emptied(n) }
+
+// emptied is newKeySet in s's memory, if that is enough.
+func (s keySet) emptied(n int) keySet {
+	size := 1 << bits.Len(uint(n+n/2))
+	if cap(s) < size {
+		return make(keySet, size)
+	}
+	clear(s[:size])
+	return s[:size]
+}
 
 // find returns the slot that has the hash, or the free one where it belongs.
 func (s keySet) find(hash uint64) (at int, tag uint32) {

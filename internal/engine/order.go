@@ -88,7 +88,8 @@ func (a *applier) steps(rows *document.Rows, pick []int32, identify identifier) 
 		return slices.Collect(slices.Chunk(pick, 1)), false
 	}
 	reordered = commute(a.Plan, rows) && (rows.Plan.Join == nil || !numbered(rows))
-	after := newKeySet(len(pick)) // the first step that a key's next record may be in
+	a.keys = a.keys.emptied(len(pick))
+	after := a.keys // the first step that a key's next record may be in
 	steps = [][]int32{make([]int32, 0, len(pick))}
 	for _, row := range pick {
 		var step int32

@@ -41,7 +41,8 @@ func (a *applier) screenInserts(rows *document.Rows, pick []int32) ([]int32, err
 			keys, readers = append(keys, key), append(readers, newKeyReader(rows, key.Columns))
 		}
 	}
-	taken, left := newKeySet(len(pick)*len(keys)), make([]int32, 0, len(pick))
+	a.keys = a.keys.emptied(len(pick) * len(keys))
+	taken, left := a.keys, make([]int32, 0, len(pick))
 	var hashes []uint64
 next:
 	for _, row := range pick {

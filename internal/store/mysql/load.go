@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	client "github.com/go-sql-driver/mysql"
@@ -66,11 +67,21 @@ func loadStatement(reader string, table store.Name, columns []*store.Column) str
 		fields = append(fields, field)
 	}
 	sql := "LOAD DATA LOCAL INFILE 'Reader::" + reader + "' INTO TABLE " + dialect.Table(table) +
-		` CHARACTER SET utf8mb4 FIELDS TERMINATED BY '\t' ENCLOSED BY '' ESCAPED BY '\\' LINES TERMINATED BY '\n' (` + strings.Join(fields, ", ") + ")"
+		" CHARACTER SET " + charsetFor(columns) + ` FIELDS TERMINATED BY '\t' ENCLOSED BY '' ESCAPED BY '\\' LINES TERMINATED BY '\n' (` + strings.Join(fields, ", ") + ")"
 	if decoded != nil {
 		sql += " SET " + strings.Join(decoded, ", ")
 	}
 	return sql
+}
+
+// charsetFor spares the server from decoding each character, where every column takes the bytes as they are.
+func charsetFor(columns []*store.Column) string {
+	if slices.ContainsFunc(columns, func(c *store.Column) bool {
+		return !c.Type.Numeric() && !c.Type.Counted() && (c.Type.Kind != value.Text || c.BaseType == "set" || charsetOf(c.Collation) != "utf8mb4")
+	}) {
+		return "utf8mb4"
+	}
+	return "binary"
 }
 
 // fileData encodes rows as they are sent, so the server works meanwhile.
