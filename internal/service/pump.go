@@ -37,8 +37,8 @@ type pump struct {
 	warned   time.Time
 }
 
-// firstCommit is the most messages in it. Later ones grow with the backlog.
-const firstCommit = 2000
+// firstCommit is the most messages in it. Later ones may have several times those of the one before.
+const firstCommit, growth = 2000, 10
 
 func (sub subscription) session(ctx context.Context, s *Service, u *setup, c *source) error {
 	ctx, books := s.books(ctx, c, sub.TakeoverAfter)
@@ -131,7 +131,7 @@ func (p *pump) persist(ctx context.Context) error {
 	for began, tries := time.Now(), 1; ctx.Err() == nil; tries++ {
 		held := p.inbox.Held()
 		// Enough for this commit and for the one that is read ahead; a look at all would hold up each.
-		n, err := p.commit(held[:min(len(held), max(2*p.last+firstCommit, p.settings.BatchSize))])
+		n, err := p.commit(held[:min(len(held), max(growth*p.last+firstCommit, p.settings.BatchSize))])
 		if n > 0 {
 			p.last = n
 			failure := p.session.Confirm(held[:n])
