@@ -25,7 +25,6 @@ func onlySetting(rows *document.Rows, steps [][]int32) [][]int32 {
 func (a *applier) chain(rows *document.Rows, steps [][]int32) (err error) {
 	st := keyed(store.Update, rows, slices.Concat(steps...))
 	slices.Sort(st.Pick)
-	st.Set = rows.Assignments()
 	var missing []int32
 	if a.screening(rows) && !st.AddAnyway {
 		if st.Pick, missing, err = a.screenUpdates(rows, st); err != nil {

@@ -16,7 +16,7 @@ import (
 // foldable reports whether that is so of the picked rows.
 func foldable(rows *document.Rows, pick []int32) bool {
 	st := keyed(store.Update, rows, pick)
-	st.Table, st.Rows, st.Set = rows.Plan.Table, &rows.Rows, rows.Assignments()
+	st.Table, st.Rows = rows.Plan.Table, &rows.Rows
 	for _, guard := range st.Guards {
 		for _, at := range guard.At {
 			if !st.Columns[at].Type.Counted() || !slices.Contains(st.Set, store.Assignment{At: at}) {
@@ -35,7 +35,6 @@ func (a *applier) fold(rows *document.Rows, steps [][]int32, identify identifier
 	pick := slices.Concat(steps...)
 	slices.Sort(pick)
 	st := keyed(store.Update, rows, pick)
-	st.Set = rows.Assignments()
 	repeats, keys, err := gather(rows, pick, identify)
 	if err != nil {
 		return err

@@ -10,6 +10,9 @@ func keyed(verb store.Verb, rows *document.Rows, pick []int32) *store.Statement 
 	p := rows.Plan
 	st := &store.Statement{Verb: verb, Pick: pick, Returning: p.Joined, AddAnyway: p.Retrying && len(p.Add) > 0 && verb != store.Delete}
 	st.Key, _ = rows.Positions(p.Key)
+	if verb == store.Update {
+		st.Set = rows.Assignments()
+	}
 	for _, guard := range p.Guards {
 		at, _ := rows.Positions(guard.Columns)
 		st.Guards = append(st.Guards, store.Guard{At: at, OrEqual: guard.OrEqual})
@@ -58,7 +61,7 @@ func (a *applier) update(rows *document.Rows, pick []int32, reset bool) (hits []
 		return nil, nil, nil
 	}
 	st := keyed(store.Update, rows, pick)
-	st.Set, st.Reset = rows.Assignments(), reset
+	st.Reset = reset
 	var missing []int32
 	if a.screening(rows) && !st.AddAnyway {
 		if st.Pick, missing, err = a.screenUpdates(rows, st); err != nil {

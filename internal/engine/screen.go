@@ -88,6 +88,9 @@ func (a *applier) screenUpdates(rows *document.Rows, update *store.Statement) (r
 // has, which is not tested then. Such records are left out, and all reports whether there were none.
 func (a *applier) sureRefusals(rows *document.Rows, update *store.Statement) (refused []store.Refusal, all bool, err error) {
 	result, err := a.run(rows, &store.Statement{Verb: store.Screen, Pick: update.Pick, Set: update.Set})
+	if err != nil {
+		return nil, false, err
+	}
 	unchanged := map[int32]bool{}
 	for _, ref := range rows.Plan.Table.References {
 		find := &store.Statement{Verb: store.Find}
@@ -98,13 +101,13 @@ func (a *applier) sureRefusals(rows *document.Rows, update *store.Statement) (re
 			}
 		}
 		slices.Sort(find.Pick)
-		found, failure := a.run(rows, find)
+		found, err := a.run(rows, find)
+		if err != nil {
+			return nil, false, err
+		}
 		for _, hit := range found.Hits {
 			unchanged[hit.Row] = true
 		}
-		if failure != nil {
-			return nil, false, failure
-		}
 	}
-	return slices.DeleteFunc(result.Refused, func(r store.Refusal) bool { return unchanged[r.Row] }), len(unchanged) == 0, err
+	return slices.DeleteFunc(result.Refused, func(r store.Refusal) bool { return unchanged[r.Row] }), len(unchanged) == 0, nil
 }

@@ -52,6 +52,9 @@ func (st *Statement) Tests(presence []Presence) (tests []Test) {
 
 // Foreseen reports whether a Screen finds every row that an Update would refuse, unless a sum is out of range.
 func (st *Statement) Foreseen() bool {
+	if st.Table.Triggers || st.Table.Hidden {
+		return false
+	}
 	presence := st.Presence()
 	tests := st.Tests(presence)
 	for _, a := range st.Set {
@@ -71,7 +74,7 @@ func (st *Statement) Foreseen() bool {
 			return false
 		}
 	}
-	return !st.Table.Triggers && !st.Table.Hidden && slices.ContainsFunc(st.Set, func(a Assignment) bool { return presence[a.At] != None })
+	return slices.ContainsFunc(st.Set, func(a Assignment) bool { return presence[a.At] != None })
 }
 
 // Screening spells the tests of a Screen as one expression, and reads its answers.
