@@ -46,7 +46,7 @@ func (l *Loader) bundled(ctx context.Context) *attempt {
 	if empty, err := a.describeInput(ctx); empty || err != nil {
 		return nil
 	}
-	a.table, a.ledger, a.inBundle = l.Previous.table, l.Previous.ledger, true
+	a.inBundle = true
 	wanted, err := a.survey(ctx)
 	settings, _ := json.Marshal(s) // as it is for every load
 	if a.load.Target, a.load.Settings = a.ledger.Target(a.table.Name), string(settings); err != nil || len(wanted.Columns) > 0 {

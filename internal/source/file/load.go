@@ -64,8 +64,11 @@ func (l *Loader) shares() bool {
 }
 
 func (l *Loader) attempt() *attempt {
-	knows := l.shares() && l.Previous.table != nil && l.Previous.name == l.Settings.Table
-	return &attempt{Loader: l, db: l.Pool, dialect: l.Pool.Dialect(), knows: knows, assumes: knows && l.Previous.wasNew}
+	a := &attempt{Loader: l, db: l.Pool, dialect: l.Pool.Dialect()}
+	if p := l.Previous; l.shares() && p.table != nil && p.name == l.Settings.Table {
+		a.table, a.ledger, a.knows, a.assumes = p.table, p.ledger, true, p.wasNew
+	}
+	return a
 }
 
 // noted adds to a report what has been learnt of the input.

@@ -29,14 +29,14 @@ func (a *attempt) recognise(ctx context.Context) (work bool, err error) {
 		return false, err
 	}
 	if a.assumes = a.assumes && !empty; a.assumes {
-		a.table, a.ledger, a.report.Load = a.Previous.table, a.Previous.ledger, a.load
+		a.report.Load = a.load
 		return true, nil
 	}
 	err = store.Transact(ctx, a.db, func(tx store.Tx) (err error) {
-		if a.knows {
-			a.table, a.ledger = a.Previous.table, a.Previous.ledger
-		} else if a.ledger, err = ledger.Find(ctx, tx, a.dialect, a.LedgerSchema); err != nil {
-			return err
+		if !a.knows {
+			if a.ledger, err = ledger.Find(ctx, tx, a.dialect, a.LedgerSchema); err != nil {
+				return err
+			}
 		}
 		if a.look, err = a.lookAt(ctx, tx, a.table); err != nil {
 			return err
