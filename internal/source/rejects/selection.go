@@ -43,14 +43,14 @@ func (s Selection) pages(ctx context.Context) (ends []int64, err error) {
 // Each visits the rejects in order, while the next page is read.
 func (s Selection) Each(ctx context.Context, visit func(ledger.Reject) error) error {
 	ends, err := s.pages(ctx)
+	bounds := append([]int64{0}, ends...)
 	var page, next []ledger.Reject
-	for n, after := 0, int64(0); err == nil && n <= len(ends); n, page = n+1, next {
+	for n := 0; err == nil && n <= len(ends); n, page = n+1, next {
 		var reading errgroup.Group
 		if n < len(ends) {
 			reading.Go(func() error {
-				defer func() { after = ends[n] }()
 				return s.Look(ctx, func(tx store.Tx) (err error) {
-					next, err = s.Ledger.RejectsUpTo(ctx, tx, s.Filter, after, ends[n])
+					next, err = s.Ledger.RejectsUpTo(ctx, tx, s.Filter, bounds[n], bounds[n+1])
 					return err
 				})
 			})
